@@ -1,0 +1,1 @@
+"""The embedded index: a Qdrant Edge shard per collection."""

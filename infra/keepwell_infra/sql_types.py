@@ -1,0 +1,52 @@
+"""Column types and expressions that behave the same on SQLite and PostgreSQL."""
+
+import json
+from typing import Any, override
+
+import sqlalchemy as sa
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
+
+_ESCAPE = "\uffff"  # A noncharacter, so real text almost never needs escaping.
+
+
+class AnyText(sa.TypeDecorator[str]):
+    """Text that may hold NUL, which PostgreSQL refuses."""
+
+    impl = sa.Text
+    cache_ok = True
+
+    @override
+    def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
+        return value and value.replace(_ESCAPE, _ESCAPE + "1").replace("\0", _ESCAPE + "0")
+
+    @override
+    def process_result_value(self, value: str | None, dialect: sa.Dialect) -> str | None:
+        return value and value.replace(_ESCAPE + "0", "\0").replace(_ESCAPE + "1", _ESCAPE)
+
+
+class _List(sa.TypeDecorator[Any]):
+    impl = sa.types.NullType
+    cache_ok = True
+
+    @override
+    def process_bind_param(self, value: Any, dialect: sa.Dialect) -> Any:
+        return json.dumps(list(value)) if dialect.name == "sqlite" else list(value)
+
+
+class _Among(FunctionElement[bool]):
+    inherit_cache = True
+
+
+def among(column: sa.ColumnElement[Any], parameter: str) -> sa.ColumnElement[bool]:
+    """`column IN parameter`. The SQL is the same for any length of list, so it is prepared once."""
+    return _Among(column, sa.bindparam(parameter, type_=_List())).as_comparison(1, 2)
+
+
+@compiles(_Among)
+def _compile_among(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
+    column, values = (compiler.process(clause, **options) for clause in element.clauses)
+    if compiler.dialect.name == "sqlite":
+        return f"{column} IN (SELECT value FROM json_each({values}))"  # noqa: S608 (compiled SQL)
+    return f"{column} = ANY({values})"

@@ -1,0 +1,53 @@
+"""What a handler works with: the server's parts, and the caller that its guard has checked."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from litestar import Request
+from litestar.connection import ASGIConnection
+
+from keepwell.http.workers import Workers
+from keepwell.services import Services
+from keepwell_tenants.allowance import Allowance
+from keepwell_tenants.scope import Scope
+
+HttpRequest = Request[Any, Any, Any]
+Connection = ASGIConnection[Any, Any, Any, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Runtime:
+    services: Services
+    workers: Workers
+    allowance: Allowance
+
+    async def run[*A, R](self, use_case: Callable[[Services, *A], R], *arguments: *A) -> R:
+        """Run a use case that belongs to no tenant."""
+        return await self.workers.run(use_case, self.services, *arguments)
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    runtime: Runtime
+    scope: Scope
+
+    async def run[*A, R](self, use_case: Callable[[Services, Scope, *A], R], *arguments: *A) -> R:
+        workers, services = self.runtime.workers, self.runtime.services
+        return await workers.run_for(
+            self.scope.tenant_id, use_case, services, self.scope, *arguments
+        )
+
+
+def runtime_of(connection: Connection) -> Runtime:
+    runtime: Runtime = connection.app.state["runtime"]
+    return runtime
+
+
+def caller_of(connection: Connection) -> Caller:
+    return caller_in(connection.scope)
+
+
+def caller_in(asgi_scope: Mapping[str, Any]) -> Caller:
+    caller: Caller = asgi_scope["state"]["caller"]
+    return caller

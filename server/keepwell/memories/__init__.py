@@ -1,0 +1,1 @@
+"""Storing, editing, listing and deleting memories."""

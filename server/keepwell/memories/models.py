@@ -1,0 +1,166 @@
+"""Requests and replies. MCP's schemas and the OpenAPI specification are made from these."""
+
+import json
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from keepwell.memories.fields import (
+    Fraction,
+    Input,
+    KindName,
+    Label,
+    Moment,
+    Namespace,
+    NamespaceOrAll,
+    Tags,
+    Text,
+)
+from keepwell.store.kinds import Kind
+from keepwell.store.records import Version, split_tags
+from keepwell_infra.clock import to_datetime
+
+
+class MemoryFields(Input):
+    key: Label = Field(None, description="A stable name. Storing under it again updates it.")
+    kind: KindName = None
+    namespace: Namespace | None = Field(
+        None, description='Usually the project. "" is global, for facts about the person.'
+    )
+    tags: Tags | None = None
+    importance: Fraction | None = None
+    pinned: bool | None = None
+    author: Label = None
+    session: Label = Field(None, description="The conversation that this is a part of.")
+    occurred_at: Moment = Field(None, description="When it happened, if not now (ISO 8601).")
+    expires_at: Moment = Field(None, description="When it stops being true (ISO 8601).")
+    metadata: dict[str, Any] | None = None
+
+
+class NewMemory(MemoryFields):
+    content: Text = Field(description="One self-contained statement.")
+    replaces: Label = Field(None, description="The id of a memory that this one supersedes.")
+
+
+class NewMemories(Input):
+    memories: list[NewMemory] = Field(min_length=1)
+
+
+class Edit(MemoryFields):
+    """Only the fields given change. `null` returns a field to its default."""
+
+    content: Text | None = None
+
+
+class Reference(Input):
+    """Names one memory: by id, or by key within a namespace."""
+
+    id: Label = None
+    key: Label = None
+    namespace: Namespace | None = None
+
+
+class Filters(Input):
+    namespace: NamespaceOrAll | None = Field(
+        None, description='Only this one. "*" is all; "" is the global memories.'
+    )
+    tags: Tags | None = Field(None, description="Any may match.")
+    kind: KindName = None
+    author: Label = None
+    min_importance: Fraction | None = None
+    after: Moment = Field(None, description="Happened at or after this ISO date or time.")
+    before: Moment = Field(None, description="Happened before this ISO date or time.")
+
+
+class Listing(Filters):
+    limit: int = Field(50, ge=1)
+    cursor: str | None = Field(
+        None, pattern=r"^[0-9]{0,18}$", description="The last page's next_cursor."
+    )
+    offset: int = Field(0, ge=0, le=2**31)
+
+
+class Memory(BaseModel):
+    id: str
+    content: str
+    key: str | None
+    kind: Kind
+    namespace: str | None
+    tags: list[str]
+    importance: float
+    pinned: bool
+    author: str | None
+    session: str | None
+    metadata: dict[str, Any]
+    version: int
+    occurred_at: datetime
+    expires_at: datetime | None
+    created_at: datetime
+    updated_at: datetime
+
+
+SaveStatus = Literal["created", "updated", "unchanged"]
+
+
+class Saved(BaseModel):
+    id: str
+    status: SaveStatus
+    version: int
+    key: str | None
+    namespace: str | None
+
+    @classmethod
+    def of(cls, version: Version, status: SaveStatus) -> Saved:
+        return cls(
+            id=version.id,
+            status=status,
+            version=version.version,
+            key=version.key,
+            namespace=version.namespace or None,
+        )
+
+
+class SavedBatch(BaseModel):
+    results: list[Saved] = Field(description="In the order of the request.")
+
+
+class Deleted(BaseModel):
+    id: str
+    status: Literal["deleted"]
+
+
+class Stretch(BaseModel):
+    """A page without the count, for a caller that walks through all of them."""
+
+    items: list[Memory]
+    next_cursor: str | None
+
+
+class Page(Stretch):
+    total: int
+
+
+def memory_fields(version: Version) -> dict[str, Any]:
+    return {
+        "id": version.id,
+        "content": version.content,
+        "key": version.key,
+        "kind": version.kind,
+        "namespace": version.namespace or None,
+        "tags": split_tags(version.tags),
+        "importance": version.importance,
+        "pinned": version.pinned,
+        "author": version.author,
+        "session": version.session,
+        "metadata": json.loads(version.metadata),
+        "version": version.version,
+        "occurred_at": to_datetime(version.occurred_at),
+        "expires_at": None if version.expires_at is None else to_datetime(version.expires_at),
+        "created_at": to_datetime(version.created_at),
+        "updated_at": to_datetime(version.valid_from),
+    }
+
+
+def to_memory(version: Version) -> Memory:
+    return Memory(**memory_fields(version))

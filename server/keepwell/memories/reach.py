@@ -1,0 +1,59 @@
+"""Which namespaces a request reaches, and which memory it names."""
+
+from keepwell.memories.fields import ALL
+from keepwell.memories.models import Filters, Reference
+from keepwell.store.reader import Reader
+from keepwell.store.records import GLOBAL, Version
+from keepwell.store.selection import Selection
+from keepwell_infra import clock
+from keepwell_tenants.errors import InvalidInputError, NotFoundError
+from keepwell_tenants.scope import Scope
+
+
+def namespace_to_write(scope: Scope, named: str | None) -> str:
+    return (scope.home or GLOBAL) if named is None else named
+
+
+def namespaces_to_read(scope: Scope, named: str | None) -> list[str] | None:
+    """None for all."""
+    if named is None:
+        return [scope.home, GLOBAL] if scope.home else [GLOBAL]
+    return None if named == ALL else [named]
+
+
+def widest_default(scope: Scope) -> str | None:
+    """The namespace for callers that know of none: all, unless the connection has a home."""
+    return None if scope.home else ALL
+
+
+def select(scope: Scope, filters: Filters) -> Selection:
+    return Selection(
+        now=clock.now(),
+        namespaces=namespaces_to_read(scope, filters.namespace),
+        kinds=[filters.kind] if filters.kind else None,
+        tags=filters.tags or (),
+        author=filters.author,
+        min_importance=filters.min_importance,
+        after=clock.to_instant(filters.after) if filters.after else None,
+        before=clock.to_instant(filters.before) if filters.before else None,
+    )
+
+
+def locate(reader: Reader, scope: Scope, reference: Reference) -> Version:
+    if reference.id:
+        if found := reader.current(reference.id):
+            return found
+        raise NotFoundError("No memory with that id was found. Search or list to get its id.")
+    if not reference.key:
+        raise InvalidInputError("id: give the memory's id or its key.")
+    holders = reader.with_key(reference.key)
+    for namespace in namespaces_to_read(scope, reference.namespace) or ():
+        if namespace in holders:
+            return holders[namespace]
+    if not holders:
+        raise NotFoundError("No memory with that key was found. Search or list to get its id.")
+    # Recall's callers name a memory by its key alone, whatever its namespace.
+    if len(holders) == 1 and reference.namespace is None and not scope.home:
+        return next(iter(holders.values()))
+    names = ", ".join(f'"{namespace}"' for namespace in sorted(holders)[:10])
+    raise NotFoundError(f"That key was not found here. Give one of its namespaces: {names}.")

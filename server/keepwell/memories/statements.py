@@ -1,0 +1,52 @@
+"""Turning the fields of a request into the statement that is stored."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from keepwell.memories.models import Edit, NewMemory
+from keepwell.memories.sizes import metadata_json
+from keepwell.store.kinds import Kind
+from keepwell.store.records import GLOBAL, STATEMENT_FIELDS, Statement, Version, join_tags
+from keepwell_infra.clock import to_instant
+
+_STORED_FORMS: dict[str, Callable[[Any], Any]] = {
+    "tags": join_tags,
+    "metadata": metadata_json,
+    "occurred_at": to_instant,
+    "expires_at": to_instant,
+}
+
+
+def first_statement(draft: NewMemory, namespace: str, now: int) -> Statement:
+    kind = Kind.TURN if draft.session else Kind.FACT
+    defaults = Statement(content=draft.content, namespace=namespace, kind=kind, occurred_at=now)
+    return replace(defaults, **_given(draft))
+
+
+def restatement(draft: NewMemory, previous: Version, now: int) -> Statement:
+    """Stored over an existing memory. Fields not given stay, but not the dates of an old text."""
+    statement = previous.statement
+    if draft.content != previous.content:
+        statement = replace(statement, occurred_at=now, dated=False, expires_at=None)
+    return replace(statement, **_given(draft))
+
+
+def edited(edit: Edit, previous: Version) -> Statement:
+    defaults = Statement(
+        content=previous.content, namespace=GLOBAL, kind=Kind.FACT, occurred_at=previous.created_at
+    )
+    cleared = {name for name in edit.model_fields_set if getattr(edit, name) is None}
+    if "occurred_at" in cleared:
+        cleared.add("dated")
+    resets = {name: getattr(defaults, name) for name in cleared.intersection(STATEMENT_FIELDS)}
+    return replace(previous.statement, **resets, **_given(edit))
+
+
+def _given(request: NewMemory | Edit) -> dict[str, Any]:
+    given = {
+        name: _STORED_FORMS[name](value) if name in _STORED_FORMS else value
+        for name in request.model_fields_set.intersection(STATEMENT_FIELDS)
+        if (value := getattr(request, name)) is not None
+    }
+    return given | {"dated": True} if "occurred_at" in given else given

@@ -1,0 +1,1 @@
+"""The operator's use cases. They work across tenants, and never return memory text."""

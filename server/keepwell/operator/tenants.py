@@ -1,0 +1,24 @@
+from pydantic import Field
+
+from keepwell.memories.fields import Input, Name
+from keepwell.services import Services
+from keepwell_tenants import accounts
+from keepwell_tenants.accounts import CreatedTenant
+
+
+class NewTenant(Input):
+    name: Name = Field(max_length=200)
+
+
+def create_tenant(services: Services, request: NewTenant) -> CreatedTenant:
+    with services.database.write() as connection:
+        return accounts.create_tenant(connection, request.name)
+
+
+def delete_tenant(services: Services, tenant_id: str) -> None:
+    """The tenant's own row goes last, so a delete that was cut short can be repeated."""
+    with services.database.write() as connection:
+        accounts.lock_out(connection, tenant_id)
+    services.store.purge_any_tenant(tenant_id)
+    with services.database.write() as connection:
+        accounts.remove_tenant(connection, tenant_id)

@@ -1,0 +1,83 @@
+"""`/v1/memories` and `/v1/search`."""
+
+from litestar import Router, delete, get, patch, post
+from litestar.params import FromPath, JSONBody
+
+from keepwell.http.context import HttpRequest, caller_of
+from keepwell.memories import read, write
+from keepwell.memories.models import (
+    Edit,
+    Listing,
+    Memory,
+    NewMemories,
+    NewMemory,
+    Page,
+    Reference,
+    Saved,
+    SavedBatch,
+)
+from keepwell.rest.query import documenting, from_query
+from keepwell.retrieval.models import Found, Search
+from keepwell.retrieval.search import search_memories
+
+_ONE = "/memories/{memory_id:str}"
+
+
+@post("/memories")
+async def store_memory(request: HttpRequest, data: JSONBody[NewMemory]) -> Saved:
+    """Store a memory. It is on disk when this answers."""
+    return await caller_of(request).run(write.store_memory, data)
+
+
+@post("/memories/batch")
+async def store_memories(request: HttpRequest, data: JSONBody[NewMemories]) -> SavedBatch:
+    """Store several memories, in order: all of them, or none."""
+    return await caller_of(request).run(write.store_memories, data)
+
+
+@get("/memories", operation_class=documenting(Listing))
+async def list_memories(request: HttpRequest) -> Page:
+    """List memories, newest first."""
+    return await caller_of(request).run(read.list_memories, from_query(Listing, request))
+
+
+@get(_ONE)
+async def get_memory(request: HttpRequest, memory_id: FromPath[str]) -> Memory:
+    """Read one memory."""
+    return await caller_of(request).run(read.get_memory, Reference(id=memory_id))
+
+
+@patch(_ONE)
+async def edit_memory(
+    request: HttpRequest, memory_id: FromPath[str], data: JSONBody[Edit]
+) -> Saved:
+    """Change the fields given. The memory keeps its id."""
+    return await caller_of(request).run(write.edit_memory, Reference(id=memory_id), data)
+
+
+@delete(_ONE)
+async def delete_memory(request: HttpRequest, memory_id: FromPath[str]) -> None:
+    """Destroy a memory, with every version of it."""
+    await caller_of(request).run(write.delete_memory, Reference(id=memory_id))
+
+
+@post("/search", status_code=200)
+async def search(request: HttpRequest, data: JSONBody[Search]) -> Found:
+    """Find memories by meaning and by words, best first."""
+    return await caller_of(request).run(search_memories, data)
+
+
+router = Router(
+    "/v1",
+    route_handlers=[
+        store_memory,
+        store_memories,
+        list_memories,
+        get_memory,
+        edit_memory,
+        delete_memory,
+        search,
+    ],
+    tags=["Memories"],
+    security=[{"key": []}],
+)

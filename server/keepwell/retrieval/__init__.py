@@ -1,0 +1,1 @@
+"""Search: a query becomes a probe, the probe finds candidates, and their signals rank them."""

@@ -1,0 +1,67 @@
+"""Every number that ranks or grades a hit. They belong to all-MiniLM-L6-v2.
+
+`fit` refits the first table; `python -m tests.bench.refit` feeds it and prints the result.
+"""
+
+from typing import NamedTuple
+
+
+class Weight(NamedTuple):
+    turn: float
+    note: float
+    """For every kind but `turn`."""
+
+
+FITTED = {
+    # Each query token's best match in the passage; the mean, weighted by IDF.
+    "maxsim": Weight(7.3, 17.2),
+    # The same, with each token taking its best over turns -2 to +1.
+    "window": Weight(16.5, 0),
+    # The cosine of the query's and the passage's vectors.
+    "cosine": Weight(0, 0),
+    # The best rough score in the same session, or at the same given time.
+    "context": Weight(5.2, 5.2),
+    "bm25": Weight(0.3, 0.3),
+    # The share of the query's terms that the memory holds, by IDF.
+    "coverage": Weight(0, 0),
+    # 1 within a period that the query names, and falling outside it.
+    "when": Weight(4.7, 4.7),
+    # The query names the author, or the "Name:" that opens the text.
+    "speaker": Weight(2.3, 2.3),
+    # ln(1 + tokens).
+    "length": Weight(0.8, -0.5),
+    # The passage ends in a question mark.
+    "asks": Weight(-0.6, -0.6),
+}
+
+# The data sets hold too few of these cases to fit. The behaviour tests hold them in place.
+CHOSEN = {
+    # Puts turns and notes on one scale.
+    "constant": Weight(0, 8),
+    # A stated fact comes before raw material that matches as well.
+    "durable": Weight(0, 0),
+    # The query is the memory's own text.
+    "verbatim": Weight(15, 15),
+    # Like coverage, over the terms that only an exact match can find: identifiers, CJK.
+    "literal": Weight(8, 8),
+    # Like coverage, over the memory's key and tags.
+    "label": Weight(8, 8),
+}
+
+HYBRID = FITTED | CHOSEN
+KEYWORD = {name: HYBRID[name] for name in ("verbatim", "literal", "label", "when", "speaker")} | {
+    "bm25": Weight(8, 8),
+    "coverage": Weight(8, 8),
+    "constant": Weight(10, 10),
+}
+
+# score = 1 / (1 + exp((MIDPOINT - total) / SPREAD))
+MIDPOINT = 13.0
+SPREAD = 5.0
+
+# Grading. True paraphrases of short notes go as low as a cosine of 0.16, and the best of many
+# unrelated passages reaches 0.2, so the noise floor rises with the size of the store.
+STRONG_COSINE = 0.3
+STRONG_COVERAGE = 0.4
+NOISE_COSINE = {10: 0.1, 1000: 0.2}
+WEAK_HITS = 3

@@ -1,0 +1,54 @@
+"""The parts that use cases work with, opened once per process."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+
+import filelock
+
+from keepwell.migrations import migrate
+from keepwell.settings import Settings, StartupError
+from keepwell.store.selection import INDEXED_NUMBERS
+from keepwell.store.store import Store
+from keepwell_infra.edge.pool import EdgeIndexes
+from keepwell_infra.embedding import DIMENSIONS, Embedder
+from keepwell_infra.index import Indexes
+from keepwell_infra.sql import Database
+
+THREADS = 16
+"""How many use cases run at once."""
+
+
+@dataclass(frozen=True, slots=True)
+class Services:
+    settings: Settings
+    database: Database
+    indexes: Indexes
+    store: Store
+    model: Embedder
+
+
+@contextmanager
+def open_services(settings: Settings) -> Iterator[Services]:
+    folder = settings.data_dir
+    with ExitStack() as stack:
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            stack.enter_context(filelock.FileLock(folder / "server.lock", timeout=0))
+            database = stack.enter_context(closing(Database(folder / "keepwell.db", THREADS)))
+            indexes = EdgeIndexes(
+                folder / "index", DIMENSIONS, INDEXED_NUMBERS, settings.open_shards
+            )
+            stack.callback(indexes.close)
+        except filelock.Timeout:
+            raise StartupError(
+                f"Another Keepwell server is already using the data folder {folder}. "
+                f"Stop it, or give this one its own with KEEPWELL_DATA_DIR."
+            ) from None
+        except OSError as error:
+            raise StartupError(
+                f"Cannot use the data folder {folder} (KEEPWELL_DATA_DIR): {error.strerror}."
+            ) from None
+        migrate(database)
+        model = Embedder(settings.model_dir)
+        yield Services(settings, database, indexes, Store(database, indexes), model)

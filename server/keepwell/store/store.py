@@ -1,0 +1,69 @@
+"""Opens a tenant's rows and index for a Scope."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import sqlalchemy as sa
+
+from keepwell.store import scoped
+from keepwell.store.follower import catch_up
+from keepwell.store.reader import Reader
+from keepwell.store.tables import passages, term_counts, tombstones, versions
+from keepwell.store.writer import Writer
+from keepwell_infra.errors import VectorIndexError
+from keepwell_infra.index import Indexes, Lookup, Match
+from keepwell_infra.sql import Database
+from keepwell_tenants.scope import Permission, Scope
+
+_PURGE_PIECE = 2000
+
+
+class Store:
+    def __init__(self, database: Database, indexes: Indexes) -> None:
+        self._database = database
+        self._indexes = indexes
+
+    @contextmanager
+    def read(self, scope: Scope) -> Iterator[Reader]:
+        scope.require(Permission.READ)
+        with self._database.read() as connection:
+            yield Reader(scoped.TenantSql(connection, scope.tenant_id))
+
+    @contextmanager
+    def write(self, scope: Scope) -> Iterator[Writer]:
+        """All of the block's changes are durable when it ends, or none is."""
+        scope.require(Permission.WRITE)
+        with self._database.write() as connection:
+            writer = Writer(scoped.TenantSql(connection, scope.tenant_id))
+            yield writer
+            writer.finish()
+
+    def look_up(self, reader: Reader, lookups: Sequence[Lookup]) -> list[list[Match]]:
+        """Search the index of the reader's tenant, as of its last commit."""
+        try:
+            return self._look_up(reader, lookups)
+        except VectorIndexError:
+            # The failed index has lost its mark, so this rebuilds it.
+            return self._look_up(reader, lookups)
+
+    def purge_any_tenant(self, tenant_id: str) -> None:
+        """For the operator: destroy a tenant's memories, in pieces so that others can write."""
+        for table in (versions, passages, term_counts, tombstones):
+            _, key = table.primary_key.columns
+            piece = scoped.select(table, key).limit(_PURGE_PIECE)
+            while self._delete(tenant_id, scoped.delete(table).where(key.in_(piece))):
+                pass
+        self._indexes.drop(tenant_id)
+
+    def _delete(self, tenant_id: str, statement: sa.Delete) -> int:
+        with self._database.write() as connection:
+            return scoped.TenantSql(connection, tenant_id).run(statement).rowcount
+
+    def _look_up(self, reader: Reader, lookups: Sequence[Lookup]) -> list[list[Match]]:
+        with self._indexes.open(reader.tenant_id) as index:
+            # Read while we hold the index, so that its mark cannot be ahead of what we read.
+            collection = reader.collection()
+            if collection is None:
+                return [[] for _ in lookups]
+            catch_up(index, reader, collection)
+            return index.search(lookups)
