@@ -65,11 +65,6 @@ class Lookup(NamedTuple):
     limit: int
 
 
-class Match(NamedTuple):
-    id: int
-    score: float
-
-
 class Index(Protocol):
     """One collection. Every method raises `VectorIndexError` when it fails."""
 
@@ -83,8 +78,8 @@ class Index(Protocol):
     def apply(self, upserts: Sequence[Point], deletes: Sequence[int], seq: int) -> None:
         """Change points, and move the mark to `seq`."""
 
-    def search(self, lookups: Sequence[Lookup]) -> list[list[Match]]:
-        """For each lookup, the points with the highest dot product, best first."""
+    def search(self, lookups: Sequence[Lookup]) -> list[list[int]]:
+        """For each lookup, the ids of the points with the highest dot product, best first."""
 
 
 class Indexes(Protocol):

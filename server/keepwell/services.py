@@ -14,6 +14,7 @@ from keepwell_infra.edge.pool import EdgeIndexes
 from keepwell_infra.embedding import DIMENSIONS, Embedder
 from keepwell_infra.index import Indexes
 from keepwell_infra.sql import Database
+from keepwell_tenants.authenticator import Authenticator
 
 THREADS = 16
 """How many use cases run at once."""
@@ -26,6 +27,7 @@ class Services:
     indexes: Indexes
     store: Store
     model: Embedder
+    authenticator: Authenticator
 
 
 @contextmanager
@@ -51,4 +53,6 @@ def open_services(settings: Settings) -> Iterator[Services]:
             ) from None
         migrate(database)
         model = Embedder(settings.model_dir)
-        yield Services(settings, database, indexes, Store(database, indexes), model)
+        yield Services(
+            settings, database, indexes, Store(database, indexes), model, Authenticator(database)
+        )

@@ -1,17 +1,11 @@
-"""Issuing credentials, and turning a presented one into a Scope."""
+"""Issuing credentials."""
 
 import sqlalchemy as sa
 
 from keepwell_infra import clock
-from keepwell_infra.sql import Database
-from keepwell_tenants.scope import Permission, Scope
+from keepwell_tenants.scope import Permission
 from keepwell_tenants.secret import SecretKind, hash_secret, new_id, new_secret
 from keepwell_tenants.tables import credentials
-
-_FIND = sa.select(credentials.c.id, credentials.c.tenant_id, credentials.c.permissions).where(
-    credentials.c.secret_hash == sa.bindparam("secret_hash"),
-    credentials.c.kind == sa.bindparam("kind"),
-)
 
 
 def issue(
@@ -30,11 +24,3 @@ def issue(
         )
     )
     return secret
-
-
-def authenticate(database: Database, kind: SecretKind, secret: str) -> Scope | None:
-    with database.read() as connection:
-        row = connection.execute(_FIND, {"secret_hash": hash_secret(secret), "kind": kind}).first()
-    if row is None:
-        return None
-    return Scope(row.tenant_id, row.id, frozenset(map(Permission, row.permissions.split())))

@@ -26,6 +26,10 @@ from keepwell_tenants.scope import OWNER, Scope
 from tests.bench import datasets
 
 COLUMNS = {"turn": ["turns"], "note": ["facts", "preferences"]}
+UNSEEN_IN_NOTES = [
+    "speaker",
+    "asks",
+]  # No labelled note has these, so they take the turns' weights.
 
 
 def examples(services, tenant, names):
@@ -67,8 +71,9 @@ def main():
     folder = parser.parse_args().data
     with tempfile.TemporaryDirectory() as data, open_services(Settings(data_dir=data)) as services:
         turn, note = (fit_column(services, folder, column) for column in COLUMNS)
+    note |= {"window": 0} | {name: turn[name] for name in UNSEEN_IN_NOTES}
     for name in FITTED:
-        print(f'"{name}": Weight({turn[name]:.1f}, {note.get(name, 0):.1f}),')
+        print(f'"{name}": Weight({turn[name]:.1f}, {note[name]:.1f}),')
 
 
 if __name__ == "__main__":

@@ -17,7 +17,6 @@ from keepwell_infra.index import (
     Facets,
     Lookup,
     Mark,
-    Match,
     Point,
     Range,
     Sparse,
@@ -43,6 +42,7 @@ class Shard:
         if mark := seal.read(self._folder):
             with suppress(VectorIndexError), self._guarded():
                 self._loaded = edge.EdgeShard.load(str(self._folder))
+                seal.write(self._folder, mark)  # Loading touches some files.
                 self.mark = mark
         if not self._loaded:
             log.info("Shard %s was not closed cleanly or is damaged; rebuilding", self._folder.name)
@@ -51,8 +51,11 @@ class Shard:
         with self._guarded():
             self.destroy()
             self._folder.mkdir(parents=True)
+            dense = edge.EdgeVectorParams(
+                self._dimensions, edge.Distance.Dot, datatype=edge.VectorStorageDatatype.Float16
+            )
             config = edge.EdgeConfig(
-                vectors={"dense": edge.EdgeVectorParams(self._dimensions, edge.Distance.Dot)},
+                vectors={"dense": dense},
                 sparse_vectors={"sparse": edge.EdgeSparseVectorParams()},
                 max_search_threads=1,
                 wal_enabled=False,  # SQL is the log.
@@ -77,12 +80,11 @@ class Shard:
                 self._edge.update(edge.UpdateOperation.delete_points([*deletes]))
             self.mark = self.mark and self.mark._replace(seq=seq)
 
-    def search(self, lookups: Sequence[Lookup]) -> list[list[Match]]:
+    def search(self, lookups: Sequence[Lookup]) -> list[list[int]]:
         with self._guarded():
-            return [
-                [Match(int(hit.id), hit.score) for hit in self._edge.search(_request(lookup))]
-                for lookup in lookups
-            ]
+            # As one batch, since each call is a trip to Edge's own thread and back.
+            batch = edge.QueryBatchRequest([*map(_request, lookups)])
+            return [[int(hit.id) for hit in hits] for hits in self._edge.query_batch(batch)]
 
     def flush(self) -> None:
         if self.mark:
@@ -156,9 +158,9 @@ def _condition(condition: Condition) -> edge.FieldCondition | edge.Filter:
             return edge.Filter(should=[*map(_condition, any_of)])
 
 
-def _request(lookup: Lookup) -> edge.SearchRequest:
+def _request(lookup: Lookup) -> edge.QueryRequest:
     where = edge.Filter(
         must=[*map(_condition, lookup.filter.must)],
         must_not=[*map(_condition, lookup.filter.must_not)],
     )
-    return edge.SearchRequest(_query(lookup.vector), lookup.limit, filter=where)
+    return edge.QueryRequest(lookup.limit, query=_query(lookup.vector), filter=where)

@@ -9,7 +9,6 @@ from keepwell.http.context import Caller, Connection, Runtime, runtime_of
 from keepwell.memories.fields import Input, Namespace
 from keepwell.memories.sizes import check_sizes
 from keepwell_tenants import admin_key
-from keepwell_tenants.credentials import authenticate
 from keepwell_tenants.errors import NotFoundError, UnauthenticatedError
 from keepwell_tenants.scope import Scope
 from keepwell_tenants.secret import SecretKind
@@ -59,13 +58,16 @@ def _bearer(connection: Connection) -> str:
 
 
 async def _identify(runtime: Runtime, connection: Connection) -> Scope:
-    database = runtime.services.database
+    async def check(kind: SecretKind, secret: str) -> Scope | None:
+        known = authenticator.recall(kind, secret)
+        return known or await runtime.workers.run(authenticator.check, kind, secret)
+
+    authenticator = runtime.services.authenticator
     if user_id := connection.path_params.get("user_id"):
-        if scope := await runtime.workers.run(authenticate, database, SecretKind.URL, user_id):
+        if scope := await check(SecretKind.URL, user_id):
             return scope
         raise NotFoundError("There is nothing at this URL. Check that it was copied whole.")
-    key = _bearer(connection)
-    if scope := await runtime.workers.run(authenticate, database, SecretKind.KEY, key):
+    if scope := await check(SecretKind.KEY, _bearer(connection)):
         return scope
     raise UnauthenticatedError("That key is not valid.")
 

@@ -8,10 +8,11 @@ from http import HTTPStatus
 from typing import Any
 
 from litestar import Response
-from litestar.exceptions import HTTPException, SerializationException, ValidationException
+from litestar.exceptions import HTTPException, ValidationException
 from pydantic import BaseModel, ValidationError
 
 from keepwell.http.context import HttpRequest
+from keepwell.http.request import NOT_AN_OBJECT
 from keepwell_infra.errors import PartError
 from keepwell_tenants import errors
 
@@ -62,10 +63,8 @@ def describe(error: Exception) -> Failure:
             return Failure(_STATUSES[type(error)], str(error), _headers(error))
         case ValidationError():
             return _invalid((".".join(map(str, e["loc"])), e["msg"]) for e in error.errors())
-        case HTTPException(__cause__=SerializationException()) | SerializationException():
-            return _invalid([("body", "must be JSON, in UTF-8")])
-        case ValidationException(extra=[{"key": "data"}] | [{"key": ""}]):
-            return _invalid([("body", "must be a JSON object")])
+        case ValidationException(extra=[{"key": "data", "message": "'data'"}]):  # No body at all.
+            return Failure(HTTPStatus.BAD_REQUEST, NOT_AN_OBJECT)
         case ValidationException(extra=list(faults)):
             return _invalid((fault.get("key", ""), fault["message"]) for fault in faults)
         case HTTPException() if error.status_code < HTTPStatus.INTERNAL_SERVER_ERROR:

@@ -1,27 +1,24 @@
 """The HTTP+SSE transport of 2024-11-05, as a pipe in front of the stateless server."""
 
 import asyncio
-import json
 from collections.abc import AsyncIterator
 from http import HTTPStatus
-from typing import Any, cast
+from typing import Any
 from urllib.parse import urlencode
 
 import mcp_types
 from litestar.response.base import ASGIResponse
 from litestar.response.streaming import ASGIStreamingResponse
-from litestar.types import ASGIApp, HTTPRequestEvent, Message, Receive, Scope, Send
+from litestar.types import ASGIApp, Receive, Scope, Send
+from mcp.server import Server
 
 from keepwell.http.context import HttpRequest, caller_of, runtime_of
-from keepwell.mcp.server import tool_error
+from keepwell.mcp.handshake_era import answer, read_call, reply
 from keepwell.mcp.streams import Stream, Streams
-from keepwell_tenants.errors import InvalidInputError, NotFoundError, RateLimitedError
+from keepwell.mcp.tool import tool_error
+from keepwell_tenants.errors import NotFoundError, RateLimitedError
 
 _KEEP_ALIVE_SECONDS = 15
-_JSON_HEADERS = {
-    b"accept": b"application/json, text/event-stream",
-    b"content-type": b"application/json",
-}
 REFUSED = -32000
 """The JSON-RPC error code of a refusal."""
 
@@ -57,51 +54,28 @@ async def _events(stream: Stream, endpoint: str) -> AsyncIterator[bytes]:
         yield event
 
 
-async def accept_message(request: HttpRequest, streams: Streams, server: ASGIApp) -> ASGIApp:
+async def accept_message(request: HttpRequest, streams: Streams, server: Server[Any]) -> ASGIApp:
     """Answer 202 at once, then send the server's reply down the stream."""
     caller = caller_of(request)
     stream = streams.find(caller.scope, request.query_params.get("session_id", ""))
-    if stream is None:
-        caller.runtime.allowance.spend(caller.scope)
-        raise NotFoundError("That stream is closed. Open a new one.")
-    body = await request.body()
+    refusal = None
     try:
-        message = mcp_types.jsonrpc_message_adapter.validate_json(body)
-    except ValueError:
         caller.runtime.allowance.spend(caller.scope)
-        raise InvalidInputError("The body is not a JSON-RPC message.") from None
+    except RateLimitedError as error:
+        refusal = str(error)  # These clients wait on the stream, and would never see a 429.
+    if stream is None:
+        raise NotFoundError("That stream is closed. Open a new one.")
+    call = await read_call(request)
 
     async def relay(scope: Scope, receive: Receive, send: Send) -> None:
         await ASGIResponse(status_code=HTTPStatus.ACCEPTED)(scope, receive, send)
-        try:
-            caller.runtime.allowance.spend(caller.scope)
-        except RateLimitedError as error:
-            # These clients wait on the stream, and would never see a 429.
-            if isinstance(message, mcp_types.JSONRPCRequest):
-                stream.send(_refusal(message, str(error)))
-            return
-        if isinstance(message, mcp_types.JSONRPCRequest):
-            stream.send(await _ask(server, scope, body))
+        if call:
+            stream.send(_refuse(call, refusal) if refusal else await answer(server, request, call))
 
     return relay
 
 
-async def _ask(server: ASGIApp, scope: Scope, body: bytes) -> bytes:
-    reply = bytearray()
-    unread: asyncio.Queue[HTTPRequestEvent] = asyncio.Queue()
-    unread.put_nowait({"type": "http.request", "body": body, "more_body": False})
-
-    async def capture(message: Message) -> None:
-        if message["type"] == "http.response.body":
-            reply.extend(message["body"])
-
-    headers = dict(scope["headers"]) | _JSON_HEADERS
-    await server(cast("Scope", {**scope, "headers": [*headers.items()]}), unread.get, capture)
-    return bytes(reply)
-
-
-def _refusal(request: mcp_types.JSONRPCRequest, message: str) -> bytes:
-    outcome: dict[str, Any] = {"error": {"code": REFUSED, "message": message}}
-    if request.method == "tools/call":
-        outcome = {"result": tool_error(message).model_dump(by_alias=True, exclude_none=True)}
-    return json.dumps({"jsonrpc": "2.0", "id": request.id} | outcome).encode()
+def _refuse(call: mcp_types.JSONRPCRequest, message: str) -> bytes:
+    if call.method == "tools/call":
+        return reply(call, result=tool_error(message))
+    return reply(call, error=mcp_types.ErrorData(code=REFUSED, message=message))

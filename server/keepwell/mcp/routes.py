@@ -1,18 +1,22 @@
 """The MCP endpoints: by secret URL, and by bearer key."""
 
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from http import HTTPStatus
 from typing import Any, cast
 
 from litestar import Litestar, Response, Router, get, post
 from litestar.exceptions import MethodNotAllowedException
-from litestar.types import ASGIApp, HTTPRequestEvent, Receive, Scope, Send
+from litestar.response.base import ASGIResponse
+from litestar.types import ASGIApp
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from keepwell.http.access import HAS_HOME, METERS_ITSELF
 from keepwell.http.context import HttpRequest
 from keepwell.http.failures import describe
-from keepwell.mcp import catalogue, legacy_sse
-from keepwell.mcp.server import make_manager
+from keepwell.mcp import catalogue, handshake_era, legacy_sse
+from keepwell.mcp.server import make_server
 
 # `user_id` is never a handler's argument: where the path lacks it, the query could supply it.
 _BY_URL = "/{user_id:str}"
@@ -20,8 +24,11 @@ _BY_URL = "/{user_id:str}"
 
 @asynccontextmanager
 async def lifespan(app: Litestar) -> AsyncIterator[None]:
-    manager = make_manager(app.state["runtime"].services.settings.max_body_bytes)
-    app.state["mcp"] = manager.handle_request
+    server = app.state["mcp"] = make_server()
+    # Host, Origin and the body's size are the gate's to check.
+    manager = app.state["mcp_manager"] = StreamableHTTPSessionManager(
+        server, stateless=True, json_response=True, max_request_body_size=sys.maxsize
+    )
     async with manager.run():
         yield
 
@@ -29,29 +36,19 @@ async def lifespan(app: Litestar) -> AsyncIterator[None]:
 @post(["/mcp", "/sse", f"{_BY_URL}/mcp", f"{_BY_URL}/sse"])
 async def streamable_http(request: HttpRequest) -> ASGIApp:
     _choose_tools(request)
-    server = cast("ASGIApp", request.app.state["mcp"])
-    # Read here, so that a body over the limit gets our message and not the SDK's.
-    body: HTTPRequestEvent = {
-        "type": "http.request",
-        "body": await request.body(),
-        "more_body": False,
-    }
-
-    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
-        unread = [body]
-
-        async def replay() -> Any:
-            return unread.pop() if unread else await receive()
-
-        await server(scope, replay, send)
-
-    return serve
+    if handshake_era.revision_of(request) is None:
+        return cast("ASGIApp", request.app.state["mcp_manager"].handle_request)
+    call = await handshake_era.read_call(request)
+    if call is None:
+        return ASGIResponse(status_code=HTTPStatus.ACCEPTED)
+    reply = await handshake_era.answer(request.app.state["mcp"], request, call)
+    return ASGIResponse(body=reply, media_type="application/json")
 
 
 @get(["/sse", f"{_BY_URL}/sse"])
 async def open_stream(request: HttpRequest) -> ASGIApp:
     # After its handshake a Streamable HTTP client asks for a stream too, which would only idle.
-    if "mcp-protocol-version" in request.headers and "last-event-id" not in request.headers:
+    if handshake_era.VERSION_HEADER in request.headers and "last-event-id" not in request.headers:
         raise MethodNotAllowedException(headers={"Allow": "POST"})
     _choose_tools(request)
     return legacy_sse.open_stream(request, request.app.state["streams"])

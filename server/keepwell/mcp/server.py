@@ -5,19 +5,15 @@ from typing import Any, cast
 import mcp_types
 from mcp import MCPError
 from mcp.server import Server, ServerRequestContext
-from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
-from starlette.requests import Request
 
 from keepwell import __version__
 from keepwell.http.context import caller_in
-from keepwell.http.failures import describe
 from keepwell.mcp.catalogue import INSTRUCTIONS, TOOLS
 
 type _Context = ServerRequestContext[Any]
 
 
-def make_manager(max_body_bytes: int) -> StreamableHTTPSessionManager:
-    """Host, Origin and the body's size have been checked by the gate."""
+def make_server() -> Server[Any]:
     server = Server(
         "keepwell",
         title="Keepwell",
@@ -30,17 +26,11 @@ def make_manager(max_body_bytes: int) -> StreamableHTTPSessionManager:
         ),
     )
     server.middleware.clear()  # The default is OpenTelemetry tracing.
-    return StreamableHTTPSessionManager(
-        server, stateless=True, json_response=True, max_request_body_size=max_body_bytes
-    )
-
-
-def tool_error(message: str) -> mcp_types.CallToolResult:
-    return mcp_types.CallToolResult(content=[mcp_types.TextContent(text=message)], is_error=True)
+    return server
 
 
 async def _list_tools(context: _Context, _params: object) -> mcp_types.ListToolsResult:
-    tools = cast("Request", context.request).scope["state"]["tools"]
+    tools = _asgi_scope(context)["state"]["tools"]
     return mcp_types.ListToolsResult(tools=[tool.definition for tool in tools])
 
 
@@ -49,8 +39,9 @@ async def _call_tool(
 ) -> mcp_types.CallToolResult:
     if params.name not in TOOLS:
         raise MCPError(mcp_types.INVALID_PARAMS, f"Unknown tool. Use one of: {', '.join(TOOLS)}.")
-    caller = caller_in(cast("Request", context.request).scope)
-    try:
-        return await TOOLS[params.name].call(caller, params.arguments or {})
-    except Exception as error:
-        return tool_error(describe(error).message)
+    caller = caller_in(_asgi_scope(context))
+    return await TOOLS[params.name].call(caller, params.arguments or {})
+
+
+def _asgi_scope(context: _Context) -> Any:
+    return cast("Any", context.request).scope

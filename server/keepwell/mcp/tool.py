@@ -10,6 +10,7 @@ import mcp_types
 from pydantic import BaseModel
 
 from keepwell.http.context import Caller
+from keepwell.http.failures import describe
 from keepwell.http.schemas import plain_schema
 from keepwell.mcp.brevity import structured
 
@@ -53,14 +54,23 @@ class Tool[I: BaseModel, O: BaseModel]:
     async def call(self, caller: Caller, arguments: dict[str, Any]) -> mcp_types.CallToolResult:
         # Some models send null for each argument that they do not mean to give.
         given = {name: value for name, value in arguments.items() if value is not None}
-        if self.main_argument and self.main_argument[0] in given:
-            given[self.main_argument[1]] = given.pop(self.main_argument[0])
-        request = self.arguments.model_validate(given)
-        result = await self.run(caller, request)
+        theirs, ours = self.main_argument or ("", "")
+        if theirs and theirs in given:
+            given[ours] = given.pop(theirs)
+        try:
+            request = self.arguments.model_validate(given)
+            result = await self.run(caller, request)
+        except Exception as error:
+            message = describe(error).message
+            return tool_error(message.replace(f"{ours}: ", f"{theirs}: ") if theirs else message)
         return mcp_types.CallToolResult(
             content=[mcp_types.TextContent(text=self.say(request, result))],
             structured_content=structured(result),
         )
+
+
+def tool_error(message: str) -> mcp_types.CallToolResult:
+    return mcp_types.CallToolResult(content=[mcp_types.TextContent(text=message)], is_error=True)
 
 
 def _undescribed(field: dict[str, Any]) -> dict[str, Any]:

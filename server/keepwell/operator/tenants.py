@@ -17,7 +17,7 @@ def create_tenant(services: Services, request: NewTenant) -> CreatedTenant:
 
 def delete_tenant(services: Services, tenant_id: str) -> None:
     """The tenant's own row goes last, so a delete that was cut short can be repeated."""
-    with services.database.write() as connection:
+    with services.authenticator.changing_access() as connection:
         accounts.lock_out(connection, tenant_id)
     services.store.purge_any_tenant(tenant_id)
     with services.database.write() as connection:

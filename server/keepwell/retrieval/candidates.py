@@ -15,7 +15,7 @@ from keepwell.store.records import POINTS_PER_VERSION
 from keepwell.store.selection import OCCURRED, Selection, facets, serial_facets
 from keepwell.store.store import Store
 from keepwell_infra import clock
-from keepwell_infra.index import AnyRange, Dense, Lookup, Match, Range, Sparse
+from keepwell_infra.index import AnyRange, Dense, Lookup, Range, Sparse
 
 PER_LOOKUP = 30
 _PASSAGES_PER_MEMORY = 5
@@ -23,7 +23,6 @@ _EXPANDED = 15
 _NEIGHBOURS = (-1, 1, 2)
 WINDOW = (-2, -1, 0, 1)
 _WHOLE_TEXT_WEIGHT = 1000.0
-_ATTEMPTS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,12 +36,8 @@ def gather(
     store: Store, reader: Reader, probe: Probe, selection: Selection, limit: int
 ) -> Gathered | None:
     lookups = _lookups(probe, selection, max(PER_LOOKUP, limit))
-    for _ in range(_ATTEMPTS):
-        points = _find(lambda some: store.look_up(reader, some), lookups)
-        candidates = reader.candidates_at(points, selection)
-        # Otherwise a write came in between, and a memory's new version may be missing.
-        if len(candidates) == len(points):
-            break
+    points = _find(lambda some: store.look_up(reader, some), lookups)
+    candidates = reader.candidates_at(points, selection)
     if not candidates:
         return None
     found = overlap(probe, candidates)
@@ -63,7 +58,7 @@ def _lookups(probe: Probe, selection: Selection, limit: int) -> list[Lookup]:
 
 
 def _find(
-    look_up: Callable[[Sequence[Lookup]], list[list[Match]]], lookups: list[Lookup]
+    look_up: Callable[[Sequence[Lookup]], list[list[int]]], lookups: list[Lookup]
 ) -> list[int]:
     """A long note can fill a lookup with its passages, so such a lookup is repeated without it."""
     points: set[int] = set()
@@ -71,7 +66,7 @@ def _find(
         crowded = []
         for lookup, matches in zip(lookups, look_up(lookups), strict=True):
             passages: Counter[int] = Counter()
-            for point, _ in matches:
+            for point in matches:
                 serial = point // POINTS_PER_VERSION
                 passages[serial] += 1
                 if passages[serial] <= _PASSAGES_PER_MEMORY:

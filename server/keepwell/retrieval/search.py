@@ -18,12 +18,12 @@ from keepwell_tenants.scope import Scope
 def search_memories(services: Services, scope: Scope, search: Search) -> Found:
     check_sizes(services.settings, search)
     services.settings.check("max_search_results", "limit", search.limit)
-    selection = select(scope, search)
     with services.store.read(scope) as reader:
         collection = reader.collection()
         if collection is None:
             return Found(results=[], other_namespaces=[])
         passages = collection.passage_count
+        selection = replace(select(scope, search), began_at=collection.seq)
         probe = make_probe(services.model, reader, search, passages, selection.now)
 
         def rank(selection: Selection, limit: int) -> Ranking | None:

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from keepwell.retrieval.candidates import WINDOW
 from keepwell.retrieval.matching import Column, Overlap, count_terms, share, token_matches
 from keepwell.retrieval.probe import Probe
-from keepwell.store.kinds import LAYERS, Layer
 from keepwell.store.records import Candidate
 from keepwell.text.encoding import LABEL_SALT, SPEAKER_SALT
 from keepwell_infra.clock import DAY
@@ -27,6 +26,8 @@ def measure(probe: Probe, overlap: Overlap) -> Signals:
     labelled = _marked(probe, marks, LABEL_SALT)
     held = (overlap.counts > 0) | labelled
     signals = {
+        "constant": np.ones(len(candidates)),
+        "cosine": overlap.cosine,
         "bm25": overlap.bm25,
         "coverage": share(held, probe.idf),
         "literal": share(held, probe.idf * probe.literal),
@@ -40,12 +41,9 @@ def measure(probe: Probe, overlap: Overlap) -> Signals:
         signals |= {
             "maxsim": matches @ probe.meaning.shares,
             "window": matches[_windows(candidates)].max(axis=1) @ probe.meaning.shares,
-            "cosine": overlap.cosine,
             "context": _best_of_group(overlap.rough_score, [*map(_group, candidates)]),
             "length": np.log1p(lengths),
             "asks": _flags([each.asks for each in candidates]),
-            "durable": _flags([LAYERS[each.kind] is Layer.DURABLE for each in candidates]),
-            "constant": np.ones(len(candidates)),
         }
     return signals
 

@@ -17,13 +17,9 @@ FITTED = {
     "maxsim": Weight(7.3, 17.2),
     # The same, with each token taking its best over turns -2 to +1.
     "window": Weight(16.5, 0),
-    # The cosine of the query's and the passage's vectors.
-    "cosine": Weight(0, 0),
     # The best rough score in the same session, or at the same given time.
     "context": Weight(5.2, 5.2),
     "bm25": Weight(0.3, 0.3),
-    # The share of the query's terms that the memory holds, by IDF.
-    "coverage": Weight(0, 0),
     # 1 within a period that the query names, and falling outside it.
     "when": Weight(4.7, 4.7),
     # The query names the author, or the "Name:" that opens the text.
@@ -38,22 +34,23 @@ FITTED = {
 CHOSEN = {
     # Puts turns and notes on one scale.
     "constant": Weight(0, 8),
-    # A stated fact comes before raw material that matches as well.
-    "durable": Weight(0, 0),
     # The query is the memory's own text.
     "verbatim": Weight(15, 15),
-    # Like coverage, over the terms that only an exact match can find: identifiers, CJK.
+    # The share held, by IDF, of the query's terms that need an exact match: identifiers, CJK.
     "literal": Weight(8, 8),
-    # Like coverage, over the memory's key and tags.
+    # The share, by IDF, of the query's terms that are in the memory's key and tags.
     "label": Weight(8, 8),
 }
 
 HYBRID = FITTED | CHOSEN
 KEYWORD = {name: HYBRID[name] for name in ("verbatim", "literal", "label", "when", "speaker")} | {
     "bm25": Weight(8, 8),
-    "coverage": Weight(8, 8),
+    "coverage": Weight(8, 8),  # The share held, by IDF, of all the query's terms.
     "constant": Weight(10, 10),
 }
+
+DURABLE_EVERY = 3
+"""Strong durable memories are owed every third place in an answer."""
 
 # score = 1 / (1 + exp((MIDPOINT - total) / SPREAD))
 MIDPOINT = 13.0

@@ -6,6 +6,7 @@ from litestar.datastructures import State
 from keepwell.http.access import guard
 from keepwell.http.context import Runtime
 from keepwell.http.failures import problem_response
+from keepwell.http.request import JsonRequest
 from keepwell.mcp import routes as mcp
 from keepwell.mcp.streams import Streams
 from keepwell.rest import admin, health, mcp_memory, memories
@@ -24,6 +25,7 @@ ROUTERS = [
 def make_app(runtime: Runtime, streams: Streams) -> Litestar:
     return Litestar(
         ROUTERS,
+        request_class=JsonRequest,
         guards=[guard],
         exception_handlers={Exception: problem_response},
         lifespan=[mcp.lifespan],

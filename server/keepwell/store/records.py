@@ -39,7 +39,7 @@ class Collection(NamedTuple):
     passage_count: int
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class Statement:
     """What a caller says about a memory."""
 
@@ -59,7 +59,7 @@ class Statement:
     metadata: str = "{}"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class Version(Statement):
     id: str
     version: int
@@ -99,6 +99,7 @@ class Candidate(NamedTuple):
     bits: bytes
     terms: bytes
     serial: int
+    origin: int
     slot: int | None
     digest: int
     marks: bytes

@@ -24,6 +24,9 @@ INDEXED_NUMBERS = (OCCURRED, UNTIL)
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Selection:
     now: int
+    began_at: int | None = None
+    """The tenant's seq when a search began. A version replaced since then still counts, as the
+    index may have answered before its successor came."""
     namespaces: Sequence[str] | None = None
     """None for all."""
     except_namespaces: Sequence[str] | None = None
@@ -37,8 +40,9 @@ class Selection:
 
     def narrow(self, statement: sa.Select[Any]) -> tuple[sa.Select[Any], dict[str, Any]]:
         """The statement with this selection's conditions, and their values."""
-        values = {name: value for name in _SQL if (value := getattr(self, name)) is not None}
-        narrowed = _narrowed(statement, tuple(values), len(self.tags))
+        values = {name: value for name in _SQL if (value := getattr(self, name, None)) is not None}
+        conditions = (*values, "current") if self.began_at is None else tuple(values)
+        narrowed = _narrowed(statement, conditions, len(self.tags))
         return narrowed, values | {f"tag{n}": _like(tag) for n, tag in enumerate(self.tags)}
 
     def index_filter(self) -> Filter:
@@ -99,9 +103,9 @@ def _like(tag: str) -> str:
 
 _v = versions.c
 _SQL: dict[str, sa.ColumnElement[bool]] = {
-    "now": sa.and_(
-        _v.valid_to.is_(None), sa.or_(_v.expires_at.is_(None), _v.expires_at > sa.bindparam("now"))
-    ),
+    "current": _v.valid_to.is_(None),
+    "began_at": sa.or_(_v.valid_to.is_(None), _v.seq > sa.bindparam("began_at")),
+    "now": sa.or_(_v.expires_at.is_(None), _v.expires_at > sa.bindparam("now")),
     "namespaces": among(_v.namespace, "namespaces"),
     "except_namespaces": sa.not_(among(_v.namespace, "except_namespaces").self_group()),
     "kinds": among(_v.kind, "kinds"),

@@ -11,7 +11,7 @@ from keepwell.store.reader import Reader
 from keepwell.store.tables import passages, term_counts, tombstones, versions
 from keepwell.store.writer import Writer
 from keepwell_infra.errors import VectorIndexError
-from keepwell_infra.index import Indexes, Lookup, Match
+from keepwell_infra.index import Indexes, Lookup
 from keepwell_infra.sql import Database
 from keepwell_tenants.scope import Permission, Scope
 
@@ -38,7 +38,7 @@ class Store:
             yield writer
             writer.finish()
 
-    def look_up(self, reader: Reader, lookups: Sequence[Lookup]) -> list[list[Match]]:
+    def look_up(self, reader: Reader, lookups: Sequence[Lookup]) -> list[list[int]]:
         """Search the index of the reader's tenant, as of its last commit."""
         try:
             return self._look_up(reader, lookups)
@@ -59,7 +59,7 @@ class Store:
         with self._database.write() as connection:
             return scoped.TenantSql(connection, tenant_id).run(statement).rowcount
 
-    def _look_up(self, reader: Reader, lookups: Sequence[Lookup]) -> list[list[Match]]:
+    def _look_up(self, reader: Reader, lookups: Sequence[Lookup]) -> list[list[int]]:
         with self._indexes.open(reader.tenant_id) as index:
             # Read while we hold the index, so that its mark cannot be ahead of what we read.
             collection = reader.collection()

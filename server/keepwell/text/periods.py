@@ -159,7 +159,8 @@ _IN_YEAR = rf"(?:,? ?(?:of )?(?:{_YEAR}|(?P<which_year>this|last) year))"
 # The more exact forms come first, and take their words out of the text.
 _FORMS: list[tuple[str, _Reader]] = [
     (rf"{_YEAR}[-/](?P<month>[01]?[0-9])[-/](?P<day>[0-3]?[0-9])(?:t[0-9:.]+z?)?", _calendar),
-    (rf"(?P<a>[0-3]?[0-9])[./](?P<b>[0-3]?[0-9])[./]{_YEAR}", _numeric),
+    (rf"(?P<a>[0-3]?[0-9])/(?P<b>[0-3]?[0-9])/{_YEAR}", _numeric),
+    (rf"(?P<a>[0-3][0-9])\.(?P<b>[0-3][0-9])\.{_YEAR}", _numeric),
     (rf"{_YEAR}-(?P<month>0[1-9]|1[0-2])(?!-)", _calendar),
     (rf"{_DAY} (?:of )?{_MONTH}{_IN_YEAR}", _calendar),
     (rf"{_MONTH} (?:the )?{_DAY}\b{_IN_YEAR}?", _calendar),
