@@ -19,7 +19,7 @@ def to_instant(moment: datetime) -> int:
 
 
 def to_datetime(instant: int) -> datetime:
-    return _EPOCH + instant * _TICK
+    return _EPOCH + timedelta(0, 0, instant)
 
 
 def start_of(day: date) -> int:

@@ -4,6 +4,8 @@ import logging
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
 import qdrant_edge as edge
@@ -56,7 +58,8 @@ class Shard:
             )
             config = edge.EdgeConfig(
                 vectors={"dense": dense},
-                sparse_vectors={"sparse": edge.EdgeSparseVectorParams()},
+                # Following a query's terms beats scanning what a filter matches, unless that is tiny.
+                sparse_vectors={"sparse": edge.EdgeSparseVectorParams(full_scan_threshold=100)},
                 max_search_threads=1,
                 wal_enabled=False,  # SQL is the log.
             )
@@ -83,7 +86,7 @@ class Shard:
     def search(self, lookups: Sequence[Lookup]) -> list[list[int]]:
         with self._guarded():
             # As one batch, since each call is a trip to Edge's own thread and back.
-            batch = edge.QueryBatchRequest([*map(_request, lookups)])
+            batch = edge.QueryBatchRequest([*_requests(lookups)])
             return [[int(hit.id) for hit in hits] for hits in self._edge.query_batch(batch)]
 
     def flush(self) -> None:
@@ -158,9 +161,10 @@ def _condition(condition: Condition) -> edge.FieldCondition | edge.Filter:
             return edge.Filter(should=[*map(_condition, any_of)])
 
 
-def _request(lookup: Lookup) -> edge.QueryRequest:
-    where = edge.Filter(
-        must=[*map(_condition, lookup.filter.must)],
-        must_not=[*map(_condition, lookup.filter.must_not)],
-    )
-    return edge.QueryRequest(lookup.limit, query=_query(lookup.vector), filter=where)
+def _requests(lookups: Sequence[Lookup]) -> Iterator[edge.QueryRequest]:
+    for where, alike in groupby(lookups, key=attrgetter("filter")):
+        converted = edge.Filter(
+            must=[*map(_condition, where.must)], must_not=[*map(_condition, where.must_not)]
+        )
+        for lookup in alike:
+            yield edge.QueryRequest(lookup.limit, query=_query(lookup.vector), filter=converted)

@@ -1,10 +1,10 @@
 """Requests and replies. MCP's schemas and the OpenAPI specification are made from these."""
 
-import json
 from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
+from pydantic_core import from_json
 
 from keepwell.memories.fields import (
     Fraction,
@@ -153,7 +153,7 @@ def memory_fields(version: Version) -> dict[str, Any]:
         "pinned": version.pinned,
         "author": version.author,
         "session": version.session,
-        "metadata": json.loads(version.metadata),
+        "metadata": from_json(version.metadata),
         "version": version.version,
         "occurred_at": to_datetime(version.occurred_at),
         "expires_at": None if version.expires_at is None else to_datetime(version.expires_at),

@@ -20,7 +20,7 @@ _STORED_FORMS: dict[str, Callable[[Any], Any]] = {
 
 def first_statement(draft: NewMemory, namespace: str, now: int) -> Statement:
     kind = Kind.TURN if draft.session else Kind.FACT
-    defaults = Statement(content=draft.content, namespace=namespace, kind=kind, occurred_at=now)
+    defaults = replace(_plain(draft.content, now), namespace=namespace, kind=kind)
     return replace(defaults, **_given(draft))
 
 
@@ -33,14 +33,31 @@ def restatement(draft: NewMemory, previous: Version, now: int) -> Statement:
 
 
 def edited(edit: Edit, previous: Version) -> Statement:
-    defaults = Statement(
-        content=previous.content, namespace=GLOBAL, kind=Kind.FACT, occurred_at=previous.created_at
-    )
+    defaults = _plain(previous.content, previous.created_at)
     cleared = {name for name in edit.model_fields_set if getattr(edit, name) is None}
     if "occurred_at" in cleared:
         cleared.add("dated")
     resets = {name: getattr(defaults, name) for name in cleared.intersection(STATEMENT_FIELDS)}
     return replace(previous.statement, **resets, **_given(edit))
+
+
+def _plain(content: str, now: int) -> Statement:
+    """Every field at its default."""
+    return Statement(
+        content=content,
+        namespace=GLOBAL,
+        kind=Kind.FACT,
+        occurred_at=now,
+        dated=False,
+        key=None,
+        tags=join_tags([]),
+        importance=0.5,
+        pinned=False,
+        author=None,
+        session=None,
+        expires_at=None,
+        metadata="{}",
+    )
 
 
 def _given(request: NewMemory | Edit) -> dict[str, Any]:

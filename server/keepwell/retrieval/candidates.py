@@ -35,7 +35,9 @@ class Gathered:
 def gather(
     store: Store, reader: Reader, probe: Probe, selection: Selection, limit: int
 ) -> Gathered | None:
-    lookups = _lookups(probe, selection, max(PER_LOOKUP, limit))
+    seen = reader.last_seen
+    mixed = not seen or bool(seen.durable_versions and seen.evidence_versions)
+    lookups = _lookups(probe, selection, max(PER_LOOKUP, limit), mixed)
     points = _find(lambda some: store.look_up(reader, some), lookups)
     candidates = reader.candidates_at(points, selection)
     if not candidates:
@@ -44,13 +46,13 @@ def gather(
     return _with_neighbours(reader, probe, selection, found)
 
 
-def _lookups(probe: Probe, selection: Selection, limit: int) -> list[Lookup]:
+def _lookups(probe: Probe, selection: Selection, limit: int, mixed: bool) -> list[Lookup]:
     words: Sparse = dict(zip(probe.terms.tolist(), probe.idf.tolist(), strict=True))
     words[digest_term(probe.digest)] = _WHOLE_TEXT_WEIGHT
     vectors: list[Dense | Sparse] = [probe.meaning.weighted, words] if probe.meaning else [words]
     selected = selection.index_filter()
     # Each layer has its own places, so that thousands of turns cannot crowd out one fact.
-    filters = [selected.also(facets("layer", [layer])) for layer in Layer]
+    filters = [selected.also(facets("layer", [layer])) for layer in Layer] if mixed else [selected]
     if probe.periods:
         ranges = [Range(OCCURRED, start, stop + clock.DAY) for start, stop in probe.periods]
         filters.append(selected.also(AnyRange(ranges)))

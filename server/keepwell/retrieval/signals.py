@@ -53,6 +53,8 @@ def _flags(values: Sequence[bool] | NDArray[np.bool_] | np.bool_) -> Column:
 
 
 def _marked(probe: Probe, marks: Sequence[bytes], salt: int) -> NDArray[np.bool_]:
+    if not any(marks):
+        return np.zeros((len(marks), len(probe.terms)), np.bool_)
     salted = probe.terms ^ np.uint32(salt)
     order = salted.argsort()
     return count_terms(salted[order], marks)[0][:, order.argsort()] > 0

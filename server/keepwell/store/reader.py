@@ -55,11 +55,13 @@ class Reader:
     def __init__(self, sql: scoped.TenantSql) -> None:
         self._sql = sql
         self.tenant_id = sql.tenant_id
+        self.last_seen: Collection | None = None
 
     def collection(self) -> Collection | None:
         """None until the tenant's first write."""
         rows = self._sql.rows(_COLLECTION)
-        return Collection(*rows[0]) if rows else None
+        self.last_seen = Collection(*rows[0]) if rows else None
+        return self.last_seen
 
     def current(self, memory_id: str) -> Version | None:
         return next(iter(self._versions(_LATEST, id=memory_id)), None)
@@ -115,5 +117,4 @@ class Reader:
         return [*map(Candidate._make, self._sql.rows(narrowed, **values, **wanted))]
 
     def _versions(self, statement: sa.Select[Any], /, **values: Any) -> list[Version]:
-        rows = self._sql.rows(statement, **values)
-        return [Version(**dict(zip(VERSION_FIELDS, row, strict=True))) for row in rows]
+        return [Version(*row) for row in self._sql.rows(statement, **values)]

@@ -37,9 +37,11 @@ class Collection(NamedTuple):
     """The number of the last change. It rises inside the write, so its order is commit order."""
     memory_count: int
     passage_count: int
+    durable_versions: int
+    evidence_versions: int
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(slots=True)
 class Statement:
     """What a caller says about a memory."""
 
@@ -47,19 +49,19 @@ class Statement:
     namespace: str
     kind: str
     occurred_at: int
-    dated: bool = False
+    dated: bool
     """The caller gave `occurred_at`."""
-    key: str | None = None
-    tags: str = join_tags([])
-    importance: float = 0.5
-    pinned: bool = False
-    author: str | None = None
-    session: str | None = None
-    expires_at: int | None = None
-    metadata: str = "{}"
+    key: str | None
+    tags: str
+    importance: float
+    pinned: bool
+    author: str | None
+    session: str | None
+    expires_at: int | None
+    metadata: str
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(slots=True)
 class Version(Statement):
     id: str
     version: int

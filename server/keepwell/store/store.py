@@ -11,7 +11,7 @@ from keepwell.store.reader import Reader
 from keepwell.store.tables import passages, term_counts, tombstones, versions
 from keepwell.store.writer import Writer
 from keepwell_infra.errors import VectorIndexError
-from keepwell_infra.index import Indexes, Lookup
+from keepwell_infra.index import Indexes, Lookup, Mark
 from keepwell_infra.sql import Database
 from keepwell_tenants.scope import Permission, Scope
 
@@ -39,7 +39,7 @@ class Store:
             writer.finish()
 
     def look_up(self, reader: Reader, lookups: Sequence[Lookup]) -> list[list[int]]:
-        """Search the index of the reader's tenant, as of its last commit."""
+        """Search the index of the reader's tenant, with all that the reader has seen."""
         try:
             return self._look_up(reader, lookups)
         except VectorIndexError:
@@ -61,9 +61,11 @@ class Store:
 
     def _look_up(self, reader: Reader, lookups: Sequence[Lookup]) -> list[list[int]]:
         with self._indexes.open(reader.tenant_id) as index:
-            # Read while we hold the index, so that its mark cannot be ahead of what we read.
-            collection = reader.collection()
-            if collection is None:
-                return [[] for _ in lookups]
-            catch_up(index, reader, collection)
+            seen = reader.last_seen
+            if seen is None or index.mark != Mark(seen.epoch, seen.seq):
+                # Read while we hold the index, so that its mark cannot be ahead of what we read.
+                collection = reader.collection()
+                if collection is None:
+                    return [[] for _ in lookups]
+                catch_up(index, reader, collection)
             return index.search(lookups)

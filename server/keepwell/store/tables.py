@@ -12,6 +12,8 @@ collections = sa.Table(
     sa.Column("seq", sa.BigInteger, nullable=False),
     sa.Column("memory_count", sa.BigInteger, nullable=False),
     sa.Column("passage_count", sa.BigInteger, nullable=False),
+    sa.Column("durable_versions", sa.BigInteger, nullable=False),
+    sa.Column("evidence_versions", sa.BigInteger, nullable=False),
 )
 
 _CURRENT = sa.text("valid_to IS NULL")

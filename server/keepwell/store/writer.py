@@ -7,11 +7,11 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from keepwell.store import scoped
+from keepwell.store.kinds import LAYERS, Layer
 from keepwell.store.reader import Reader
 from keepwell.store.records import (
     STATEMENT_FIELDS,
     VERSION_FIELDS,
-    Collection,
     Statement,
     Version,
     points_of,
@@ -31,10 +31,11 @@ _SLOTS_PER_SESSION = 1 << 24
 _v = versions.c
 # SQLite and PostgreSQL spell an upsert alike, but SQLAlchemy has no shared way to build one.
 _LOCK_COLLECTION = sa.text("""
-    INSERT INTO collections (tenant_id, epoch, seq, memory_count, passage_count)
-    SELECT id, :epoch, 0, 0, 0 FROM tenants WHERE id = :tenant
+    INSERT INTO collections
+        (tenant_id, epoch, seq, memory_count, passage_count, durable_versions, evidence_versions)
+    SELECT id, :epoch, 0, 0, 0, 0, 0 FROM tenants WHERE id = :tenant
     ON CONFLICT (tenant_id) DO UPDATE SET seq = collections.seq
-    RETURNING epoch, seq, memory_count, passage_count
+    RETURNING seq, memory_count, passage_count, durable_versions, evidence_versions
 """)
 _ADD_HOLDERS = sa.text("""
     INSERT INTO term_counts (tenant_id, term, holders) VALUES (:tenant, :term, :change)
@@ -65,7 +66,10 @@ class Writer(Reader):
         rows = sql.rows(_LOCK_COLLECTION, epoch=new_id())
         if not rows:
             raise NotFoundError("This account has been deleted.")
-        _, self._seq, self.memory_count, self._passage_count = Collection(*rows[0])
+        self._seq: int
+        self.memory_count: int
+        self._seq, self.memory_count, self._passage_count, durable, evidence = rows[0]
+        self._layer_sizes = {Layer.DURABLE: durable, Layer.EVIDENCE: evidence}
         self._holders: Counter[int] = Counter()
         self.now = clock.now()
 
@@ -104,6 +108,7 @@ class Writer(Reader):
             _INSERT_PASSAGE, ({"point": point, **passage._asdict()} for point, passage in placed)
         )
         self._count(version, encoded, +1)
+        self._layer_sizes[LAYERS[version.kind]] += 1
         return version
 
     def erase(self, current: Version) -> None:
@@ -111,6 +116,7 @@ class Writer(Reader):
         self._count(current, self.passages_of(current), -1)
         for version in self.history(current.id):
             serial, count = version.serial, version.passage_count
+            self._layer_sizes[LAYERS[version.kind]] -= 1
             self._sql.run(_DELETE_PASSAGES, points=points_of(serial, count))
             self._sql.run(
                 _INSERT_TOMBSTONE, seq=self._next_seq(), serial=serial, passage_count=count
@@ -129,6 +135,8 @@ class Writer(Reader):
             seq=self._seq,
             memory_count=self.memory_count,
             passage_count=self._passage_count,
+            durable_versions=self._layer_sizes[Layer.DURABLE],
+            evidence_versions=self._layer_sizes[Layer.EVIDENCE],
         )
 
     def _next_seq(self) -> int:

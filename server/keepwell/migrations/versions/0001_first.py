@@ -28,6 +28,8 @@ def upgrade() -> None:
         sa.Column("seq", sa.BigInteger(), nullable=False),
         sa.Column("memory_count", sa.BigInteger(), nullable=False),
         sa.Column("passage_count", sa.BigInteger(), nullable=False),
+        sa.Column("durable_versions", sa.BigInteger(), nullable=False),
+        sa.Column("evidence_versions", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(
             ["tenant_id"], ["tenants.id"], name=op.f("fk_collections_tenant_id"), ondelete="CASCADE"
         ),
