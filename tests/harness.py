@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,6 +53,15 @@ def bearer(key):
 def ok(response):
     assert response.is_success, f"{response.status_code}: {response.text}"
     return response.json() if response.content else None
+
+
+def _data(path):
+    with suppress(OSError), path.open("rb", buffering=0) as file:  # Ends past the last data.
+        end = 0
+        while True:
+            start = file.seek(end, os.SEEK_DATA)
+            end = file.seek(start, os.SEEK_HOLE)
+            yield os.pread(file.fileno(), end - start, start)
 
 
 class Server:
@@ -105,6 +115,11 @@ class Server:
     @property
     def log(self):
         return self._log.read_text() if self._log.exists() else ""
+
+    def files_holding(self, text):
+        """Those of the data folder and the log. The holes of sparse files are skipped."""
+        paths = [self._log, *self.data_dir.glob("*.*"), *self.data_dir.glob("index/*/**/*")]
+        return [path.name for path in paths if any(text.encode() in run for run in _data(path))]
 
     def first_secrets(self, kind):
         return re.findall(rf"kw{kind}_\w+", (self.data_dir / "first-start.txt").read_text())

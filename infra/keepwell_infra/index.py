@@ -63,6 +63,7 @@ class Lookup(NamedTuple):
     vector: Dense | Sparse
     filter: Filter
     limit: int
+    min_score: float | None = None
 
 
 class Index(Protocol):

@@ -22,6 +22,7 @@ _PRAGMAS = (
     "journal_mode = WAL",
     "synchronous = FULL",  # In WAL mode, NORMAL may lose the last commits at a power cut.
     "fullfsync = ON",  # On macOS a plain fsync does not reach the disk.
+    "secure_delete = ON",
     "foreign_keys = ON",
     "cache_size = -8192",
 )
@@ -58,6 +59,12 @@ class Database:
         with self._writing, self.read() as connection, connection.begin():
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
+
+    def empty_log(self) -> None:
+        """The write-ahead log keeps old copies of pages. Move it into the database, and cut it."""
+        with self._writing, self.read() as connection:
+            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                raise DatabaseError("The database's log could not be emptied, as it is in use.")
 
     def check(self) -> None:
         with self.read() as connection:

@@ -1,4 +1,4 @@
-"""Column types and expressions that behave the same on SQLite and PostgreSQL."""
+"""Expressions that behave the same on SQLite and PostgreSQL."""
 
 import json
 from typing import Any, override
@@ -7,23 +7,6 @@ import sqlalchemy as sa
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
-
-_ESCAPE = "\uffff"  # A noncharacter, so real text almost never needs escaping.
-
-
-class AnyText(sa.TypeDecorator[str]):
-    """Text that may hold NUL, which PostgreSQL refuses."""
-
-    impl = sa.Text
-    cache_ok = True
-
-    @override
-    def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
-        return value and value.replace(_ESCAPE, _ESCAPE + "1").replace("\0", _ESCAPE + "0")
-
-    @override
-    def process_result_value(self, value: str | None, dialect: sa.Dialect) -> str | None:
-        return value and value.replace(_ESCAPE + "0", "\0").replace(_ESCAPE + "1", _ESCAPE)
 
 
 class _List(sa.TypeDecorator[Any]):

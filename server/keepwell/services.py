@@ -8,11 +8,14 @@ import filelock
 
 from keepwell.migrations import migrate
 from keepwell.settings import Settings, StartupError
+from keepwell.store.across_tenants import prune_audit
 from keepwell.store.selection import INDEXED_NUMBERS
 from keepwell.store.store import Store
+from keepwell_infra import clock
 from keepwell_infra.edge.pool import EdgeIndexes
 from keepwell_infra.embedding import DIMENSIONS, Embedder
 from keepwell_infra.index import Indexes
+from keepwell_infra.periodic import repeating
 from keepwell_infra.sql import Database
 from keepwell_tenants.authenticator import Authenticator
 
@@ -52,7 +55,13 @@ def open_services(settings: Settings) -> Iterator[Services]:
                 f"Cannot use the data folder {folder} (KEEPWELL_DATA_DIR): {error.strerror}."
             ) from None
         migrate(database)
-        model = Embedder(settings.model_dir)
-        yield Services(
-            settings, database, indexes, Store(database, indexes), model, Authenticator(database)
-        )
+        database.empty_log()  # A crash may have come between a delete and this step.
+        model, store = Embedder(settings.model_dir), Store(database, indexes)
+
+        def prune() -> None:
+            prune_audit(database, clock.now() - settings.audit_days * clock.DAY)
+
+        stack.callback(store.backlog.flush)
+        stack.enter_context(repeating("write the audit backlog", 1, store.backlog.flush))
+        stack.enter_context(repeating("prune the audit trail", 3600, prune))
+        yield Services(settings, database, indexes, store, model, Authenticator(database))

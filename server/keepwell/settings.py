@@ -62,6 +62,8 @@ class Settings(BaseSettings, Limits, env_prefix=PREFIX, env_ignore_empty=True, f
         [], description="Addresses or networks whose `X-Forwarded-*` headers are believed."
     )
     rate_limit: int = Field(100, ge=0, description="Requests a minute per user; 0 for no limit.")
+    redact: bool = Field(True, description="Remove secrets from text before it is stored.")
+    audit_days: int = Field(90, ge=1, le=36_500, description="How long audit rows are kept.")
     open_shards: int = Field(128, ge=1, description="How many tenants' indexes stay open.")
     log_level: LogLevel = Field("info", description="`debug`, `info`, `warning` or `error`.")
 

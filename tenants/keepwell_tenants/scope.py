@@ -24,6 +24,8 @@ class Scope:
     permissions: frozenset[Permission]
     home: str | None = None
     """The namespace that this connection writes to, and reads beside the global memories."""
+    client: str | None = None
+    """What the program that is calling says it is."""
 
     def require(self, permission: Permission) -> None:
         if permission not in self.permissions:

@@ -11,6 +11,9 @@ class SecretKind(StrEnum):
     ADMIN = "admin"
 
 
+SECRET_PATTERN = rf"kw(?:{'|'.join(SecretKind)})_[0-9a-f]{{40}}"
+
+
 def new_secret(kind: SecretKind) -> str:
     return f"kw{kind}_{secrets.token_hex(20)}"
 

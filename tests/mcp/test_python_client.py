@@ -4,7 +4,7 @@ from contextlib import asynccontextmanager
 
 import httpx2
 import pytest
-from mcp import Client, MCPError
+from mcp import Client, Implementation, MCPError
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 
@@ -34,7 +34,9 @@ async def connect(user, credential, ending, transport, mode):
             if transport == "sse"
             else streamable_http_client(url, http_client=http)
         )
-        async with Client(pipe, mode=mode) as client:
+        async with Client(
+            pipe, mode=mode, client_info=Implementation(name="Tëst client", version="1")
+        ) as client:
             yield client
 
 

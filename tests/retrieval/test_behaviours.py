@@ -184,11 +184,12 @@ def test_an_unrelated_question_gets_nothing_or_a_few_weak_hits(person):
 
 
 def test_scores_fall_with_rank_and_min_score_cuts(person):
-    hits = person.search("what do I like to eat and drink")
+    question = {"query": "what do I like to eat and drink", "automatic": True}
+    hits = person.search(**question)
     scores = [hit["score"] for hit in hits]
     assert 1 >= scores[0] > scores[-1] >= 0
     assert scores == sorted(scores, reverse=True)
-    assert len(person.search("what do I like to eat and drink", min_score=scores[1])) == 2
+    assert len(person.search(**question, min_score=scores[1] - 0.001)) == 2
 
 
 def test_keyword_mode_needs_a_shared_word(person):

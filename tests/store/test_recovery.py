@@ -8,8 +8,8 @@ from contextlib import suppress
 import httpx2
 import pytest
 
-from keepwell.memories.models import NewMemories, NewMemory, Reference
-from keepwell.memories.write import delete_memory, store_memories, store_memory
+from keepwell.memories.models import NewMemories, NewMemory
+from keepwell.memories.write import store_memories, store_memory
 from keepwell.retrieval.models import Search
 from keepwell.retrieval.search import search_memories
 from keepwell_infra.errors import ModelError, VectorIndexError
@@ -119,15 +119,14 @@ def test_a_shard_deleted_while_open_is_rebuilt(services, new_scope):
 
 def test_an_index_that_cannot_be_built_is_an_error_and_not_an_empty_answer(services, new_scope):
     scope = new_scope()
-    saved = store_memory(services, scope, NewMemory(content="Plays the oboe"))
-    services.indexes.drop(scope.tenant_id)
     obstacle = services.settings.data_dir / "index" / scope.tenant_id
     obstacle.touch()
+    saved = store_memory(services, scope, NewMemory(content="Plays the oboe"))
+    assert saved.similar is None
     with pytest.raises(VectorIndexError):
         found(services, scope, "oboe")
     obstacle.unlink()
     assert found(services, scope, "oboe") == ["Plays the oboe"]
-    delete_memory(services, scope, Reference(id=saved.id))
 
 
 def test_a_failing_model_fails_the_save(services, new_scope, monkeypatch):

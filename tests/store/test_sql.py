@@ -6,7 +6,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy.dialects import postgresql
 
-from keepwell.memories import read, write
+from keepwell.memories import erase, inspect, read, write
 from keepwell.memories.models import Edit, Listing, NewMemory, Reference
 from keepwell.retrieval.models import Search
 from keepwell.retrieval.search import search_memories
@@ -41,7 +41,11 @@ def statements(services, new_scope):
         read.list_memories(services, scope, Listing(**filters))
         for query in ("tea", "zzz"):
             search_memories(services, scope, Search(query=query, **filters))
-    write.delete_memory(services, scope, Reference(id=saved.id))
+    write.store_memory(services, scope, NewMemory(content="Loves tea"))
+    inspect.get_related(services, scope, Reference(key="drink"), inspect.LinkListing())
+    erase.delete_memory(services, scope, Reference(id=saved.id))
+    write.store_memory(services, scope, NewMemory(content="Tea"))
+    services.store.backlog.flush()
     sa.event.remove(services.database.engine, "before_cursor_execute", note)
     assert len(seen) > 20
     return seen
@@ -51,7 +55,8 @@ def test_every_table_is_reached_by_an_index_that_starts_with_the_tenant(services
     with services.database.read() as connection:
         for sql, (_, values) in statements.items():
             for *_, step in connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {sql}", values):
-                if re.match("SCAN|SEARCH", step) and not re.search("json_each|tenants", step):
+                assert not re.match("SCAN (spare_)?texts", step)
+                if re.match("SCAN|SEARCH", step) and not re.search("json_each|tenants|texts", step):
                     narrowing = "" if "count(*)" in sql else " AND"
                     whole = "collections" in step
                     assert whole or f"(tenant_id=?{narrowing}" in step, f"{step}\n{sql}"
@@ -68,9 +73,9 @@ def test_deleting_every_memory_returns_the_statistics_to_nothing(services, new_s
     for text in ("Likes tea", "Likes coffee. " * 90):
         write.store_memory(services, scope, NewMemory(content=text, key="drink", tags=["a"]))
     write.edit_memory(services, scope, Reference(key="drink"), Edit(tags=["b"]))
-    write.delete_memory(services, scope, Reference(key="drink"))
+    erase.delete_memory(services, scope, Reference(key="drink"))
     with services.database.read() as connection:
-        for table in ("versions", "passages", "term_counts"):
+        for table in ("versions", "passages", "term_counts", "links"):
             assert connection.exec_driver_sql(f"SELECT * FROM {table}").all() == []
         counts = "SELECT memory_count, passage_count FROM collections"
         assert connection.exec_driver_sql(counts).all() == [(0, 0)]

@@ -34,6 +34,11 @@ ATTEMPTS = {
     ("GET", "/v1/memories/{memory_id}"): (None, 404),
     ("PATCH", "/v1/memories/{memory_id}"): ({"content": "Mine"}, 404),
     ("DELETE", "/v1/memories/{memory_id}"): (None, 404),
+    ("GET", "/v1/memories/{memory_id}/history"): (None, 404),
+    ("GET", "/v1/memories/{memory_id}/links"): (None, 404),
+    ("POST", "/v1/memories/clear"): ({"confirm": True}, 200),
+    ("GET", "/v1/stats"): (None, 200),
+    ("GET", "/v1/audit"): (None, 200),
     ("POST", "/v1/search"): (SEARCH, 200),
     ("GET", "/{user_id}/memories"): (None, 200),
     ("PUT", "/{user_id}/memories/{memory_id}"): ({"content": "Mine"}, 404),
@@ -55,6 +60,10 @@ TOOL_ATTEMPTS = {
     "searchMCPMemory": [{"informationToGet": "where do I live"}],
     "update_memory": [{"id": "ID", "content": "Mine"}, {"key": "home", "content": "Mine"}],
     "delete_memory": [{"id": "ID"}, {"key": "home"}],
+    "get_memories": [{"ids": ["ID"], "keys": ["home"]}],
+    "get_related_memories": [{"id": "ID"}, {"key": "home"}],
+    "memory_stats": [{}],
+    "clear_memories": [{"confirm": True}],
     "list_memories": [{"namespace": "*"}],
 }
 
@@ -99,6 +108,7 @@ def test_a_second_tenant_reaches_nothing_by_any_route(user, victim, route):
     assert status == ATTEMPTS[route][1]
     assert "Oslo" not in text
     assert victim.user_id not in text
+    assert victim.memory_id not in text
 
 
 @pytest.mark.parametrize("name", TOOLS)
@@ -107,7 +117,7 @@ def test_a_second_tenant_reaches_nothing_by_any_tool(user, victim, name):
     for arguments in TOOL_ATTEMPTS[name]:
         result = json.dumps(user.tool(name, **aimed(arguments, victim)))
         assert "Oslo" not in result
-        assert victim.memory_id not in result
+        assert victim.memory_id not in result or name == "get_memories"  # Under not_found.
 
 
 @pytest.mark.parametrize("route", GUARDED, ids=" ".join)

@@ -59,7 +59,11 @@ def test_a_steady_caller_gets_the_full_rate(monkeypatch, seconds_apart, expected
     now = time.monotonic()
     monkeypatch.setattr(throttled.utils, "now_mono_f", lambda: now)
     allowance = Allowance(100)
-    assert sum(served(allowance, "a") for _ in range(150)) == 100
+    count = 0
+    for _ in range(150):
+        now += 1e-6
+        count += served(allowance, "a")
+    assert count == 100
     count = 0
     for _ in range(round(300 / seconds_apart)):
         now += seconds_apart

@@ -5,12 +5,13 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from keepwell_infra.edge.shard import Shard
 from keepwell_infra.errors import VectorIndexError
+from keepwell_infra.periodic import repeating
 
 _IDLE_SECONDS = 10.0
 
@@ -34,9 +35,8 @@ class EdgeIndexes:
         self._max_open = max_open
         self._seats: OrderedDict[str, _Seat] = OrderedDict()  # Least recently used first.
         self._lock = threading.Lock()
-        self._closing = threading.Event()
-        self._flusher = threading.Thread(target=self._flush_idle, name="flusher", daemon=True)
-        self._flusher.start()
+        self._jobs = ExitStack()
+        self._jobs.enter_context(repeating("flush shards", _IDLE_SECONDS / 2, self._flush_idle))
 
     @contextmanager
     def open(self, name: str) -> Iterator[Shard]:
@@ -60,8 +60,7 @@ class EdgeIndexes:
             raise VectorIndexError(f"The index folder is unusable: {error.strerror}.") from error
 
     def close(self) -> None:
-        self._closing.set()
-        self._flusher.join()
+        self._jobs.close()
         for name in list(self._seats):
             self._close(name)
 
@@ -98,11 +97,10 @@ class EdgeIndexes:
 
     def _flush_idle(self) -> None:
         """A flush holds the GIL, so it waits until the shard's user has gone quiet."""
-        while not self._closing.wait(_IDLE_SECONDS / 2):
-            quiet_since = time.monotonic() - _IDLE_SECONDS
-            with self._lock:
-                seats = list(self._seats.items())
-            for name, seat in seats:
-                if seat.shard.unsealed and seat.last_used < quiet_since:
-                    with self._borrow(name) as borrowed, suppress(VectorIndexError):
-                        borrowed.shard.flush()
+        quiet_since = time.monotonic() - _IDLE_SECONDS
+        with self._lock:
+            seats = list(self._seats.items())
+        for name, seat in seats:
+            if seat.shard.unsealed and seat.last_used < quiet_since:
+                with self._borrow(name) as borrowed, suppress(VectorIndexError):
+                    borrowed.shard.flush()

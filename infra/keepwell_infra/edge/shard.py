@@ -58,7 +58,7 @@ class Shard:
             )
             config = edge.EdgeConfig(
                 vectors={"dense": dense},
-                # Following a query's terms beats scanning what a filter matches, unless that is tiny.
+                # Following a query's terms beats scanning all that a filter matches.
                 sparse_vectors={"sparse": edge.EdgeSparseVectorParams(full_scan_threshold=100)},
                 max_search_threads=1,
                 wal_enabled=False,  # SQL is the log.
@@ -167,4 +167,9 @@ def _requests(lookups: Sequence[Lookup]) -> Iterator[edge.QueryRequest]:
             must=[*map(_condition, where.must)], must_not=[*map(_condition, where.must_not)]
         )
         for lookup in alike:
-            yield edge.QueryRequest(lookup.limit, query=_query(lookup.vector), filter=converted)
+            yield edge.QueryRequest(
+                lookup.limit,
+                query=_query(lookup.vector),
+                filter=converted,
+                score_threshold=lookup.min_score,
+            )

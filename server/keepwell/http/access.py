@@ -7,7 +7,7 @@ from litestar.handlers import BaseRouteHandler
 
 from keepwell.http.context import Caller, Connection, Runtime, runtime_of
 from keepwell.memories.fields import Input, Namespace
-from keepwell.memories.sizes import check_sizes
+from keepwell.memories.intake import admitted
 from keepwell_tenants import admin_key
 from keepwell_tenants.errors import NotFoundError, UnauthenticatedError
 from keepwell_tenants.scope import Scope
@@ -45,9 +45,10 @@ async def guard(connection: Connection, handler: BaseRouteHandler) -> None:
             if not handler.opt.get("meters_itself"):
                 runtime.allowance.spend(scope)
             if handler.opt.get("has_home") and (name := connection.query_params.get("namespace")):
-                check_sizes(runtime.services.settings, _Home(namespace=name))
-                scope = replace(scope, home=name)
-            connection.scope["state"]["caller"] = Caller(runtime, scope)
+                home = admitted(runtime.services.settings, _Home(namespace=name)).namespace
+                scope = replace(scope, home=home)
+            agent = connection.headers.get("user-agent")
+            connection.scope["state"]["caller"] = Caller(runtime, scope).calling_itself(agent)
 
 
 def _bearer(connection: Connection) -> str:

@@ -1,19 +1,22 @@
 """What a handler works with: the server's parts, and the caller that its guard has checked."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from litestar import Request
 from litestar.connection import ASGIConnection
 
 from keepwell.http.workers import Workers
+from keepwell.memories.intake import Redactor
 from keepwell.services import Services
 from keepwell_tenants.allowance import Allowance
 from keepwell_tenants.scope import Scope
 
 HttpRequest = Request[Any, Any, Any]
 Connection = ASGIConnection[Any, Any, Any, Any]
+
+_CLIENT_CHARS = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +34,14 @@ class Runtime:
 class Caller:
     runtime: Runtime
     scope: Scope
+
+    def calling_itself(self, client: str | None) -> Caller:
+        if not client:
+            return self
+        # A huge name is cut before the search for secrets, but far past what is kept.
+        redacted = Redactor(self.runtime.services.settings).prose(client[: 20 * _CLIENT_CHARS])
+        name = "".join(filter(str.isprintable, redacted[:_CLIENT_CHARS]))
+        return Caller(self.runtime, replace(self.scope, client=name))
 
     async def run[*A, R](self, use_case: Callable[[Services, Scope, *A], R], *arguments: *A) -> R:
         workers, services = self.runtime.workers, self.runtime.services

@@ -4,8 +4,10 @@ The SDK's own HTTP transport for these starts a session, two tasks and four chan
 request, which is a seventh of a search's cost. This hands the message straight to its kernel.
 """
 
+import secrets
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import quote, unquote
 
 import anyio
 import mcp_types
@@ -23,6 +25,8 @@ from keepwell_tenants.errors import InvalidInputError
 
 VERSION_HEADER = "mcp-protocol-version"
 
+_SESSION_HEADER = "mcp-session-id"
+_NAME_CHARS = 300
 _TRANSPORT = TransportContext(kind="streamable-http", can_send_request=False)
 
 
@@ -59,6 +63,23 @@ async def read_call(request: HttpRequest) -> mcp_types.JSONRPCRequest | None:
     except ValueError:
         raise InvalidInputError("The body must be one JSON-RPC message, in UTF-8.") from None
     return message if isinstance(message, mcp_types.JSONRPCRequest) else None
+
+
+def client_named_in(call: mcp_types.JSONRPCRequest) -> str | None:
+    """In this era a client names itself only in its handshake."""
+    match call.params:
+        case {"clientInfo": {"name": str(name)}} if call.method == "initialize":
+            return name[:_NAME_CHARS]
+    return None
+
+
+def session_header(client: str) -> dict[str, str]:
+    """There are no sessions. The client sends this id back with each call, and so its own name."""
+    return {_SESSION_HEADER: f"{secrets.token_hex(16)}.{quote(client, safe='')}"}
+
+
+def client_in_session(request: HttpRequest) -> str:
+    return unquote(request.headers.get(_SESSION_HEADER, "").partition(".")[2])
 
 
 async def answer(

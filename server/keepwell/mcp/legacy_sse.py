@@ -13,7 +13,7 @@ from litestar.types import ASGIApp, Receive, Scope, Send
 from mcp.server import Server
 
 from keepwell.http.context import HttpRequest, caller_of, runtime_of
-from keepwell.mcp.handshake_era import answer, read_call, reply
+from keepwell.mcp.handshake_era import answer, client_named_in, read_call, reply
 from keepwell.mcp.streams import Stream, Streams
 from keepwell.mcp.tool import tool_error
 from keepwell_tenants.errors import NotFoundError, RateLimitedError
@@ -66,6 +66,8 @@ async def accept_message(request: HttpRequest, streams: Streams, server: Server[
     if stream is None:
         raise NotFoundError("That stream is closed. Open a new one.")
     call = await read_call(request)
+    stream.client = (client_named_in(call) if call else None) or stream.client
+    request.scope["state"]["client"] = stream.client
 
     async def relay(scope: Scope, receive: Receive, send: Send) -> None:
         await ASGIResponse(status_code=HTTPStatus.ACCEPTED)(scope, receive, send)

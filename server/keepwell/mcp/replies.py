@@ -1,7 +1,8 @@
 """Results as short text for an assistant."""
 
 from keepwell.mcp.brevity import cut
-from keepwell.memories.models import Deleted, Listing, Memory, NewMemory, Page, Saved
+from keepwell.memories.inspect import Related, Stats, Wholes
+from keepwell.memories.models import Cleared, Deleted, Listing, Memory, NewMemory, Page, Saved
 from keepwell.retrieval.models import Found, Hit, Search
 
 NOTHING_FOUND = "No relevant memories found."
@@ -10,7 +11,7 @@ NOTHING_FOUND = "No relevant memories found."
 def saved(_request: object, result: Saved) -> str:
     verb = {"created": "Stored", "updated": "Updated", "unchanged": "Already stored"}[result.status]
     details = [f"id: {result.id}", *_labelled(key=result.key, namespace=result.namespace)]
-    return f"{verb}. [{', '.join(details)}, version {result.version}]"
+    return "\n".join([f"{verb}. [{', '.join(details)}, version {result.version}]", *_notes(result)])
 
 
 def deleted(_request: object, result: Deleted) -> str:
@@ -36,8 +37,40 @@ def page(listing: Listing, result: Page) -> str:
     return "\n".join(lines)
 
 
+def cleared(_request: object, result: Cleared) -> str:
+    return f"Deleted {result.deleted} memories. {_counts(result.namespaces)}".strip()
+
+
+def wholes(_request: object, result: Wholes) -> str:
+    lines = []
+    for memory in result.memories:
+        lines.append(f"- {_entry(memory, f'version {memory.version}')}")
+        lines += [
+            f"   Version {past.version}, {past.valid_from:%Y-%m-%d} to {past.valid_to:%Y-%m-%d}: "
+            f"{_indented(past.content)}"
+            for past in memory.history
+        ]
+    missing = [f"Not found: {', '.join(result.not_found)}"] if result.not_found else []
+    return "\n".join(lines + missing)
+
+
+def related(_request: object, result: Related) -> str:
+    lines = [
+        f"- {_entry(each, f'{each.relationship_type}: {each.strength}')}" for each in result.results
+    ]
+    return "\n".join(lines) or "That memory has no related ones."
+
+
+def stats(_request: object, result: Stats) -> str:
+    return (
+        f"{result.total} memories, and {result.expired} expired. {result.pinned} pinned.\n"
+        f"By kind: {_counts(result.by_kind)}\nBy namespace: {_counts(result.by_namespace)}"
+    )
+
+
 def remembered_as_mcp_memory(draft: NewMemory, result: Saved) -> str:
-    return f"Remembered: {_indented(cut(draft.content))}\n[id: {result.id}]"
+    text = "(your text, without its secrets)" if result.redacted else _indented(cut(draft.content))
+    return "\n".join([f"Remembered: {text}", f"[id: {result.id}]", *_notes(result)])
 
 
 def found_as_mcp_memory(_search: Search, result: Found) -> str:
@@ -56,6 +89,20 @@ def _indented(text: str) -> str:
     return "\n   ".join(text.splitlines())
 
 
+def _counts(counts: dict[str, int]) -> str:
+    return ", ".join(f"{name or '(global)'}: {count}" for name, count in counts.items())
+
+
+def _notes(result: Saved) -> list[str]:
+    notes = [f"Secrets were removed: {', '.join(result.redacted)}."] if result.redacted else []
+    if result.similar is None:
+        notes.append("Similar memories could not be looked up.")
+    elif result.similar:
+        notes.append("These similar memories also stay. If one is now wrong, update or delete it:")
+        notes += [f"- {_indented(each.content)} [id: {each.id}]" for each in result.similar]
+    return notes
+
+
 def _labelled(**values: object) -> list[str]:
     return [f"{name}: {value}" for name, value in values.items() if value]
 
@@ -71,6 +118,7 @@ def _entry(memory: Memory, *more: str) -> str:
             author=memory.author,
             tags=" ".join(memory.tags),
             importance=memory.importance,
+            expires=memory.expires_at and memory.expires_at.date(),
         ),
         *more,
     ]

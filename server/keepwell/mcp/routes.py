@@ -41,8 +41,11 @@ async def streamable_http(request: HttpRequest) -> ASGIApp:
     call = await handshake_era.read_call(request)
     if call is None:
         return ASGIResponse(status_code=HTTPStatus.ACCEPTED)
+    request.scope["state"]["client"] = handshake_era.client_in_session(request)
     reply = await handshake_era.answer(request.app.state["mcp"], request, call)
-    return ASGIResponse(body=reply, media_type="application/json")
+    client = handshake_era.client_named_in(call)
+    headers = handshake_era.session_header(client) if client else None
+    return ASGIResponse(body=reply, media_type="application/json", headers=headers)
 
 
 @get(["/sse", f"{_BY_URL}/sse"])

@@ -39,7 +39,9 @@ async def _call_tool(
 ) -> mcp_types.CallToolResult:
     if params.name not in TOOLS:
         raise MCPError(mcp_types.INVALID_PARAMS, f"Unknown tool. Use one of: {', '.join(TOOLS)}.")
-    caller = caller_in(_asgi_scope(context))
+    asgi_scope, told = _asgi_scope(context), context.session.client_params
+    name = told.client_info.name if told else asgi_scope["state"].get("client")
+    caller = caller_in(asgi_scope).calling_itself(name)
     return await TOOLS[params.name].call(caller, params.arguments or {})
 
 

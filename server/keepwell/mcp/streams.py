@@ -1,4 +1,4 @@
-"""The open legacy SSE streams. A stream is only a pipe for replies; it holds no session."""
+"""The open legacy SSE streams. A stream is only a pipe for replies."""
 
 import asyncio
 import secrets
@@ -15,6 +15,7 @@ class Stream:
     def __init__(self, scope: Scope) -> None:
         self.id = secrets.token_urlsafe(16)
         self.credential_id = scope.credential_id
+        self.client: str | None = None
         self._unsent: asyncio.Queue[bytes] = asyncio.Queue(_MAX_UNSENT)
 
     def send(self, message: bytes) -> None:

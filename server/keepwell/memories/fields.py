@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time
 from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
@@ -60,7 +60,7 @@ def _tag_list(value: Any) -> Any:
 
 
 def _tags(tags: list[str]) -> list[str]:
-    parts = (_label(part).lower() for tag in tags for part in tag.split(","))
+    parts = (_label(part) for tag in tags for part in tag.split(","))
     return [*dict.fromkeys(filter(None, parts))]
 
 
@@ -82,6 +82,12 @@ def _moment(value: Any) -> datetime | None:
         raise ValueError("must be an ISO date or time: 2026-03-05 or 2026-03-05T14:30Z") from None
 
 
+def _moment_or_end_of_day(value: Any) -> datetime | None:
+    moment = _moment(value)
+    day_only = isinstance(value, str) and len(value.strip()) <= len("2026-03-05")
+    return datetime.combine(moment, time.max, UTC) if moment and day_only else moment
+
+
 Text = Annotated[str, AfterValidator(_text)]
 Name = Annotated[str, AfterValidator(_text), AfterValidator(_label)]
 Label = Annotated[Name | None, BeforeValidator(_blank_as_none)]
@@ -91,6 +97,7 @@ Tags = Annotated[list[str], BeforeValidator(_tag_list), AfterValidator(_tags)]
 KindName = Annotated[Kind | None, BeforeValidator(_kind)]
 Fraction = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
 Moment = Annotated[datetime | None, BeforeValidator(_moment)]
+MomentOrEndOfDay = Annotated[datetime | None, BeforeValidator(_moment_or_end_of_day)]
 
 
 class Input(BaseModel, extra="forbid", frozen=True):

@@ -12,6 +12,7 @@ from keepwell.memories.fields import (
     KindName,
     Label,
     Moment,
+    MomentOrEndOfDay,
     Namespace,
     NamespaceOrAll,
     Tags,
@@ -51,6 +52,12 @@ class Edit(MemoryFields):
     """Only the fields given change. `null` returns a field to its default."""
 
     content: Text | None = None
+    expected_version: int | None = Field(
+        None, ge=1, description="Refuse the edit unless the memory is at this version."
+    )
+    restore_version: int | None = Field(
+        None, ge=1, description="Bring back this earlier version, as a new one."
+    )
 
 
 class Reference(Input):
@@ -71,6 +78,7 @@ class Filters(Input):
     min_importance: Fraction | None = None
     after: Moment = Field(None, description="Happened at or after this ISO date or time.")
     before: Moment = Field(None, description="Happened before this ISO date or time.")
+    as_of: MomentOrEndOfDay = Field(None, description="What was believed at this ISO date or time.")
 
 
 class Listing(Filters):
@@ -79,6 +87,14 @@ class Listing(Filters):
         None, pattern=r"^[0-9]{0,18}$", description="The last page's next_cursor."
     )
     offset: int = Field(0, ge=0, le=2**31)
+    include_expired: bool = False
+
+
+class Clear(Input):
+    confirm: bool = Field(description="Must be true.")
+    namespace: NamespaceOrAll | None = Field(
+        None, description="Only this one. Without it: this connection's home, or else everything."
+    )
 
 
 class Memory(BaseModel):
@@ -103,22 +119,23 @@ class Memory(BaseModel):
 SaveStatus = Literal["created", "updated", "unchanged"]
 
 
+class Neighbour(BaseModel):
+    id: str
+    key: str | None
+    content: str = Field(description="Its first 200 characters.")
+    similarity: float
+
+
 class Saved(BaseModel):
     id: str
     status: SaveStatus
     version: int
     key: str | None
     namespace: str | None
-
-    @classmethod
-    def of(cls, version: Version, status: SaveStatus) -> Saved:
-        return cls(
-            id=version.id,
-            status=status,
-            version=version.version,
-            key=version.key,
-            namespace=version.namespace or None,
-        )
+    redacted: list[str] = Field(description="The kinds of secret that were removed.")
+    similar: list[Neighbour] | None = Field(
+        description="Close memories in the namespace. Null if they could not be looked up."
+    )
 
 
 class SavedBatch(BaseModel):
@@ -128,6 +145,11 @@ class SavedBatch(BaseModel):
 class Deleted(BaseModel):
     id: str
     status: Literal["deleted"]
+
+
+class Cleared(BaseModel):
+    deleted: int
+    namespaces: dict[str, int] = Field(description='How many in each. "" is the global memories.')
 
 
 class Stretch(BaseModel):

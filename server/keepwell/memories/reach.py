@@ -26,9 +26,11 @@ def widest_default(scope: Scope) -> str | None:
     return None if scope.home else ALL
 
 
-def select(scope: Scope, filters: Filters) -> Selection:
+def select(scope: Scope, filters: Filters, *, expired: bool = False) -> Selection:
+    as_of = clock.to_instant(filters.as_of) if filters.as_of else None
     return Selection(
-        now=clock.now(),
+        now=None if expired else clock.now() if as_of is None else as_of,
+        as_of=as_of,
         namespaces=namespaces_to_read(scope, filters.namespace),
         kinds=[filters.kind] if filters.kind else None,
         tags=filters.tags or (),

@@ -7,7 +7,14 @@ from typing import Any
 from keepwell.memories.models import Edit, NewMemory
 from keepwell.memories.sizes import metadata_json
 from keepwell.store.kinds import Kind
-from keepwell.store.records import GLOBAL, STATEMENT_FIELDS, Statement, Version, join_tags
+from keepwell.store.records import (
+    GLOBAL,
+    STATEMENT_FIELDS,
+    Statement,
+    Version,
+    join_tags,
+    same_text,
+)
 from keepwell_infra.clock import to_instant
 
 _STORED_FORMS: dict[str, Callable[[Any], Any]] = {
@@ -26,19 +33,26 @@ def first_statement(draft: NewMemory, namespace: str, now: int) -> Statement:
 
 def restatement(draft: NewMemory, previous: Version, now: int) -> Statement:
     """Stored over an existing memory. Fields not given stay, but not the dates of an old text."""
-    statement = previous.statement
-    if draft.content != previous.content:
-        statement = replace(statement, occurred_at=now, dated=False, expires_at=None)
-    return replace(statement, **_given(draft))
+    if same_text(draft.content, previous.content):
+        return replace(replace(_revived(previous, now), **_given(draft)), content=previous.content)
+    undated = replace(previous.statement, occurred_at=now, dated=False, expires_at=None)
+    return replace(undated, **_given(draft))
 
 
-def edited(edit: Edit, previous: Version) -> Statement:
-    defaults = _plain(previous.content, previous.created_at)
+def edited(edit: Edit, current: Version, restored: Version | None, now: int) -> Statement:
+    # Whoever rewrites an expired memory wants it back.
+    basis = _revived(restored or current, now) if restored or edit.content else current.statement
+    defaults = _plain(basis.content, current.created_at)
     cleared = {name for name in edit.model_fields_set if getattr(edit, name) is None}
     if "occurred_at" in cleared:
         cleared.add("dated")
     resets = {name: getattr(defaults, name) for name in cleared.intersection(STATEMENT_FIELDS)}
-    return replace(previous.statement, **resets, **_given(edit))
+    return replace(basis, **resets, **_given(edit))
+
+
+def _revived(version: Version, now: int) -> Statement:
+    statement = version.statement
+    return replace(statement, expires_at=None) if statement.expired(now) else statement
 
 
 def _plain(content: str, now: int) -> Statement:

@@ -1,92 +1,154 @@
-"""Use cases that change memories. Text is embedded first, so no transaction waits on the model."""
+"""Use cases that store and edit. Text is embedded first, so no transaction waits on the model."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from keepwell.memories import statements
+from keepwell.memories.intake import admit, admitted
 from keepwell.memories.models import (
-    Deleted,
     Edit,
     NewMemories,
     NewMemory,
     Reference,
     Saved,
     SavedBatch,
+    SaveStatus,
 )
 from keepwell.memories.reach import locate, namespace_to_write
-from keepwell.memories.sizes import check_sizes
+from keepwell.memories.similar import link_similar
 from keepwell.services import Services
 from keepwell.store.records import Statement, Version
 from keepwell.store.writer import Writer
 from keepwell.text.encoding import Passage, encode
-from keepwell_tenants.errors import ConflictError, ForbiddenError, InvalidInputError
+from keepwell_tenants.errors import (
+    ConflictError,
+    ForbiddenError,
+    InvalidInputError,
+    NotFoundError,
+)
 from keepwell_tenants.scope import Permission, Scope
+
+_ACTIONS = {"created": "store", "updated": "update", "unchanged": "repeat"}
+
+
+class _Outcome(NamedTuple):
+    version: Version
+    status: SaveStatus
 
 
 def store_memory(services: Services, scope: Scope, draft: NewMemory) -> Saved:
-    check_sizes(services.settings, draft)
-    return _store_all(services, scope, [draft])[0]
+    return _store_all(services, scope, [admit(services.settings, draft)])[0]
 
 
 def store_memories(services: Services, scope: Scope, batch: NewMemories) -> SavedBatch:
     """All are stored, or none."""
     services.settings.check("max_batch", "memories", len(batch.memories), "memories")
-    for place, draft in enumerate(batch.memories):
-        check_sizes(services.settings, draft, f"memories.{place}.")
-    return SavedBatch(results=_store_all(services, scope, batch.memories))
+    drafts = [
+        admit(services.settings, draft, f"memories.{place}.")
+        for place, draft in enumerate(batch.memories)
+    ]
+    return SavedBatch(results=_store_all(services, scope, drafts))
 
 
 def edit_memory(services: Services, scope: Scope, reference: Reference, edit: Edit) -> Saved:
     scope.require(Permission.WRITE)
-    check_sizes(services.settings, edit)
-    if not edit.model_fields_set:
+    edit, redacted = admit(services.settings, edit)
+    if not edit.model_fields_set - {"expected_version"}:
         raise InvalidInputError("Give at least one field to change, such as content.")
     encoded = encode(services.model, edit.content) if edit.content else None
     with services.store.write(scope) as writer:
-        previous = locate(writer, scope, reference)
-        statement = statements.edited(edit, previous)
-        return _revise(writer, previous, statement, encoded or writer.passages_of(previous))
+        previous = locate(writer, scope, admitted(services.settings, reference))
+        if edit.expected_version not in (None, previous.version):
+            raise ConflictError(
+                f"expected_version: the memory is now at version {previous.version}. "
+                f"Nothing was changed. Read it again, then repeat the edit."
+            )
+        restored = _version_to_restore(writer, previous, edit.restore_version)
+        statement = statements.edited(edit, previous, restored, writer.now)
+        restated = statement.content != previous.content
+        encoded = encoded or writer.passages_of(restored or previous)
+        outcome = _revise(writer, previous, statement, encoded, restated)
+        _record(writer, [outcome])
+    return _replies(services, scope, [outcome], [redacted])[0]
 
 
-def delete_memory(services: Services, scope: Scope, reference: Reference) -> Deleted:
-    with services.store.write(scope) as writer:
-        current = locate(writer, scope, reference)
-        writer.erase(current)
-    return Deleted(id=current.id, status="deleted")
-
-
-def _store_all(services: Services, scope: Scope, drafts: Sequence[NewMemory]) -> list[Saved]:
+def _store_all(
+    services: Services, scope: Scope, admitted_drafts: Sequence[tuple[NewMemory, list[str]]]
+) -> list[Saved]:
     scope.require(Permission.WRITE)
+    drafts, redacted = zip(*admitted_drafts, strict=True)
     encoded = [encode(services.model, draft.content) for draft in drafts]
     with services.store.write(scope) as writer:
         held = writer.memory_count
-        saved = [_store(writer, scope, *pair) for pair in zip(drafts, encoded, strict=True)]
+        outcomes = [_store(writer, scope, *pair) for pair in zip(drafts, encoded, strict=True)]
         if writer.memory_count > max(held, limit := services.settings.max_memories):
             raise ForbiddenError(
                 f"This would pass the limit of {limit:,} memories (KEEPWELL_MAX_MEMORIES). "
                 f"Nothing was stored. Delete some first."
             )
-    return saved
+        _record(writer, outcomes)
+    return _replies(services, scope, outcomes, redacted)
 
 
-def _store(writer: Writer, scope: Scope, draft: NewMemory, encoded: Sequence[Passage]) -> Saved:
+def _store(writer: Writer, scope: Scope, draft: NewMemory, encoded: Sequence[Passage]) -> _Outcome:
     namespace = namespace_to_write(scope, draft.namespace)
+    fresh = statements.first_statement(draft, namespace, writer.now)
     if draft.replaces:
         previous: Version | None = locate(writer, scope, Reference(id=draft.replaces))
     else:
-        previous = writer.with_key(draft.key).get(namespace) if draft.key else None
-    if previous:
-        statement = statements.restatement(draft, previous, writer.now)
-        return _revise(writer, previous, statement, encoded)
-    statement = statements.first_statement(draft, namespace, writer.now)
-    return Saved.of(writer.add(statement, encoded), "created")
+        keyed = writer.with_key(draft.key).get(namespace) if draft.key else None
+        previous = keyed or writer.repeated_by(fresh)
+    if previous is None:
+        return _Outcome(writer.add(fresh, encoded), "created")
+    statement = statements.restatement(draft, previous, writer.now)
+    if statement.content == previous.content != draft.content:
+        encoded = writer.passages_of(previous)  # They mark places in the text that stays.
+    return _revise(writer, previous, statement, encoded, restated=True)
 
 
 def _revise(
-    writer: Writer, previous: Version, statement: Statement, encoded: Sequence[Passage]
-) -> Saved:
+    writer: Writer,
+    previous: Version,
+    statement: Statement,
+    encoded: Sequence[Passage],
+    restated: bool,
+) -> _Outcome:
     if statement == previous.statement:
-        return Saved.of(previous, "unchanged")
+        if restated:
+            writer.mark_restated(previous)
+        return _Outcome(previous, "unchanged")
     holder = writer.with_key(statement.key).get(statement.namespace) if statement.key else None
     if holder and holder.id != previous.id:
         raise ConflictError(f"key: memory {holder.id} already has that key in this namespace.")
-    return Saved.of(writer.add(statement, encoded, previous), "updated")
+    return _Outcome(writer.add(statement, encoded, previous, restated=restated), "updated")
+
+
+def _version_to_restore(writer: Writer, current: Version, number: int | None) -> Version | None:
+    if number is None:
+        return None
+    if number > current.version:
+        raise NotFoundError(f"restore_version: this memory has versions 1 to {current.version}.")
+    return writer.history(current.id, below=number + 1, limit=1)[0]
+
+
+def _record(writer: Writer, outcomes: Sequence[_Outcome]) -> None:
+    for version, status in outcomes:
+        writer.record(_ACTIONS[status], memory_id=version.id, version=version.version)
+
+
+def _replies(
+    services: Services, scope: Scope, outcomes: Sequence[_Outcome], redacted: Sequence[list[str]]
+) -> list[Saved]:
+    similar = link_similar(services, scope, [outcome.version for outcome in outcomes])
+    return [
+        Saved(
+            id=version.id,
+            status=status,
+            version=version.version,
+            key=version.key,
+            namespace=version.namespace or None,
+            redacted=kinds,
+            similar=None if similar is None else similar.get(version.serial, []),
+        )
+        for (version, status), kinds in zip(outcomes, redacted, strict=True)
+    ]

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from keepwell.http.access import HAS_HOME
 from keepwell.http.context import HttpRequest, caller_of
 from keepwell.http.failures import describe
-from keepwell.memories import read, write
+from keepwell.memories import erase, read, write
 from keepwell.memories.fields import Text
 from keepwell.memories.models import Edit, Listing, Reference, Stretch
 from keepwell.memories.reach import widest_default
@@ -75,7 +75,7 @@ async def edit_by_url(
 @delete("/{memory_id:str}", status_code=200)
 async def delete_by_url(request: HttpRequest, memory_id: FromPath[str]) -> Success:
     """Destroy a memory."""
-    await caller_of(request).run(write.delete_memory, Reference(id=memory_id))
+    await caller_of(request).run(erase.delete_memory, Reference(id=memory_id))
     return Success()
 
 

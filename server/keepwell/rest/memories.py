@@ -1,11 +1,22 @@
-"""`/v1/memories` and `/v1/search`."""
+"""The routes of a user's memories."""
 
 from litestar import Router, delete, get, patch, post
 from litestar.params import FromPath, JSONBody
 
+from keepwell.audit.read import AuditListing, AuditPage, read_audit
 from keepwell.http.context import HttpRequest, caller_of
-from keepwell.memories import read, write
+from keepwell.memories import erase, inspect, read, write
+from keepwell.memories.inspect import (
+    History,
+    HistoryListing,
+    LinkListing,
+    Related,
+    Stats,
+    StatsRequest,
+)
 from keepwell.memories.models import (
+    Clear,
+    Cleared,
     Edit,
     Listing,
     Memory,
@@ -58,7 +69,39 @@ async def edit_memory(
 @delete(_ONE)
 async def delete_memory(request: HttpRequest, memory_id: FromPath[str]) -> None:
     """Destroy a memory, with every version of it."""
-    await caller_of(request).run(write.delete_memory, Reference(id=memory_id))
+    await caller_of(request).run(erase.delete_memory, Reference(id=memory_id))
+
+
+@post("/memories/clear", status_code=200)
+async def clear_memories(request: HttpRequest, data: JSONBody[Clear]) -> Cleared:
+    """Destroy every memory, or those of one namespace. Needs the `clear` permission."""
+    return await caller_of(request).run(erase.clear_memories, data)
+
+
+@get(f"{_ONE}/history", operation_class=documenting(HistoryListing))
+async def get_history(request: HttpRequest, memory_id: FromPath[str]) -> History:
+    """List a memory's versions, newest first."""
+    listing = from_query(HistoryListing, request)
+    return await caller_of(request).run(inspect.get_history, Reference(id=memory_id), listing)
+
+
+@get(f"{_ONE}/links", operation_class=documenting(LinkListing))
+async def get_links(request: HttpRequest, memory_id: FromPath[str]) -> Related:
+    """List the memories linked to one, strongest first."""
+    listing = from_query(LinkListing, request)
+    return await caller_of(request).run(inspect.get_related, Reference(id=memory_id), listing)
+
+
+@get("/stats", operation_class=documenting(StatsRequest))
+async def get_stats(request: HttpRequest) -> Stats:
+    """Count memories."""
+    return await caller_of(request).run(inspect.get_stats, from_query(StatsRequest, request))
+
+
+@get("/audit", operation_class=documenting(AuditListing))
+async def get_audit(request: HttpRequest) -> AuditPage:
+    """List who wrote, deleted and searched, newest first. Needs the `manage` permission."""
+    return await caller_of(request).run(read_audit, from_query(AuditListing, request))
 
 
 @post("/search", status_code=200)
@@ -76,6 +119,11 @@ router = Router(
         get_memory,
         edit_memory,
         delete_memory,
+        clear_memories,
+        get_history,
+        get_links,
+        get_stats,
+        get_audit,
         search,
     ],
     tags=["Memories"],

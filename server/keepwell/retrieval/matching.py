@@ -45,8 +45,8 @@ def overlap(probe: Probe, candidates: list[Candidate]) -> Overlap:
     counts, lengths = count_terms(probe.terms, [each.terms for each in candidates])
     cosine = weighted_cosine = np.zeros(len(candidates))
     if probe.meaning:
-        packed = np.frombuffer(b"".join([each.vector for each in candidates]), encoding.VECTOR)
-        vectors = packed.reshape(len(candidates), -1).astype(np.float32)
+        packed = b"".join([each.vector for each in candidates])
+        vectors = encoding.dense(packed).reshape(len(candidates), -1)
         cosine = (vectors @ probe.meaning.vector).astype(np.float64)
         weighted_cosine = (vectors @ probe.meaning.weighted).astype(np.float64)
     keywords = share(bm25.term_weight(counts, lengths[:, None]), probe.idf)

@@ -16,6 +16,7 @@ class Search(Filters):
     min_score: Fraction = 0
     mode: Literal["hybrid", "keyword"] = "hybrid"
     explain: bool = Field(False, description="Show what each signal added to each hit.")
+    automatic: bool = Field(False, description="No one asked for this, so it counts as no use.")
 
 
 class Contribution(BaseModel):

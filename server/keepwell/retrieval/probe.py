@@ -33,6 +33,7 @@ class Meaning:
 
 @dataclass(frozen=True, slots=True)
 class Probe:
+    now: int
     digest: int
     terms: NDArray[np.uint32]
     """Distinct and sorted."""
@@ -58,6 +59,7 @@ def make_probe(model: Embedder, reader: Reader, search: Search, passages: int, n
         for token in tokens
     ]
     return Probe(
+        now=now,
         digest=terms.digest(search.query),
         terms=np.array(hashes, encoding.HASH),
         idf=bm25.idf([holders.get(term, 0) for term in hashes], total),

@@ -49,6 +49,25 @@ KEYWORD = {name: HYBRID[name] for name in ("verbatim", "literal", "label", "when
     "constant": Weight(10, 10),
 }
 
+# All of them together span 3.3, and a clearly better match leads by more.
+PRIORS = {
+    # Halves with each half-life of the memory's kind.
+    "recency": Weight(0.6, 0.6),
+    # Importance less 0.5.
+    "importance": Weight(1.2, 1.2),
+    "pinned": Weight(0.8, 0.8),
+    # A constraint or a decision.
+    "binding": Weight(0, 0.4),
+    # Rises from 0 towards 1 with deliberate use.
+    "use": Weight(0.3, 0.3),
+}
+
+# Near-twins share half of their terms. They match "about equally" within TWIN_GAP if they differ
+# by one term or reach TWIN_COSINE, and otherwise within LOOSE_TWIN_GAP.
+TWIN_COSINE = 0.8
+TWIN_GAP = 2.5
+LOOSE_TWIN_GAP = 1.0
+
 DURABLE_EVERY = 3
 """Strong durable memories are owed every third place in an answer."""
 

@@ -7,8 +7,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import batched
 
-import numpy as np
-
 from keepwell.store.reader import Reader
 from keepwell.store.records import Collection, Version, points_of, split_tags
 from keepwell.store.selection import facets_of, numbers_of
@@ -60,7 +58,7 @@ def _points(reader: Reader, changed: Sequence[Version]) -> Iterator[Point]:
             counts[digest_term(version.digest)] += 1
             yield Point(
                 id=point,
-                dense=np.frombuffer(passage.vector, encoding.VECTOR).astype(np.float32),
+                dense=encoding.dense(passage.vector),
                 sparse={term: bm25.term_weight(n, len(terms)) for term, n in counts.items()},
                 facets=facets_of(version),
                 numbers=numbers_of(version),

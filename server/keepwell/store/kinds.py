@@ -1,4 +1,4 @@
-"""The kinds of memory."""
+"""The kinds of memory, each with its layer and the days in which its recency halves."""
 
 from enum import StrEnum
 
@@ -23,7 +23,18 @@ class Kind(StrEnum):
     INSIGHT = "insight"
 
 
-_EVIDENCE = {Kind.TURN, Kind.OBSERVATION, Kind.SUMMARY, Kind.INSIGHT}
-LAYERS: dict[str, Layer] = {
-    kind: Layer.EVIDENCE if kind in _EVIDENCE else Layer.DURABLE for kind in Kind
+_TRAITS = {
+    Kind.FACT: (Layer.DURABLE, 180),
+    Kind.PREFERENCE: (Layer.DURABLE, 365),
+    Kind.DECISION: (Layer.DURABLE, 365),
+    Kind.CONSTRAINT: (Layer.DURABLE, 730),
+    Kind.REJECTED: (Layer.DURABLE, 365),
+    Kind.PROCEDURE: (Layer.DURABLE, 730),
+    Kind.EVENT: (Layer.DURABLE, 30),
+    Kind.TURN: (Layer.EVIDENCE, 14),
+    Kind.OBSERVATION: (Layer.EVIDENCE, 7),
+    Kind.SUMMARY: (Layer.EVIDENCE, 30),
+    Kind.INSIGHT: (Layer.EVIDENCE, 90),
 }
+LAYERS: dict[str, Layer] = {kind: layer for kind, (layer, _) in _TRAITS.items()}
+HALF_LIFE_DAYS: dict[str, int] = {kind: days for kind, (_, days) in _TRAITS.items()}

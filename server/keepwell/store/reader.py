@@ -5,39 +5,62 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from keepwell.store import scoped
+from keepwell.store import scoped, texts
+from keepwell.store.links import Links
 from keepwell.store.records import (
     POINTS_PER_VERSION,
-    VERSION_FIELDS,
+    VERSION_COLUMNS,
     Candidate,
     Collection,
+    Tally,
     Version,
     points_of,
 )
 from keepwell.store.selection import Selection
 from keepwell.store.tables import collections, passages, term_counts, tombstones, versions
+from keepwell.store.tables import texts as text_table
+from keepwell.store.trail import Trail
 from keepwell.text.encoding import Passage
 from keepwell_infra.sql_types import among
+
+ABOVE_ALL = 2**63 - 1
 
 _v, _p = versions.c, passages.c
 _STRIDE = sa.literal_column(str(POINTS_PER_VERSION), sa.BigInteger)
 
 _COLLECTION = scoped.select(collections, *Collection._fields)
-_VERSIONS = scoped.select(versions, *VERSION_FIELDS)
-_CURRENT = _VERSIONS.where(_v.valid_to.is_(None))
-_BY_ID = _VERSIONS.where(_v.id == sa.bindparam("id")).order_by(_v.version.desc())
-_LATEST = _BY_ID.limit(1)
-_BY_KEY = _CURRENT.where(_v.key == sa.bindparam("key"))
-_BY_SERIALS = _VERSIONS.where(among(_v.serial, "serials"))
+VERSIONS = scoped.select(versions, text_table.c.body, *VERSION_COLUMNS).where(
+    text_table.c.id == _v.text_id, scoped.owned(text_table)
+)
+CURRENT = VERSIONS.where(_v.valid_to.is_(None))
+_HISTORY = (
+    VERSIONS.where(
+        _v.id == sa.bindparam("id"), _v.version < sa.bindparam("below", type_=sa.BigInteger)
+    )
+    .order_by(_v.version.desc())
+    .limit(sa.bindparam("limit"))
+)
+_BY_ORIGINS = VERSIONS.where(among(_v.origin, "origins"))
+_BY_KEY = CURRENT.where(_v.key == sa.bindparam("key"))
+_BY_SERIALS = VERSIONS.where(among(_v.serial, "serials"))
 _PAGE = (
-    _VERSIONS.where(_v.origin < sa.bindparam("below"))
+    VERSIONS.where(_v.origin < sa.bindparam("below"))
     .order_by(_v.origin.desc())
     .limit(sa.bindparam("limit"))
     .offset(sa.bindparam("offset"))
 )
 _COUNT = scoped.select(versions, sa.func.count())
+_TALLIES = scoped.select(
+    versions,
+    "namespace",
+    "kind",
+    sa.func.count(),
+    sa.func.count().filter(_v.expires_at <= sa.bindparam("moment")),
+    sa.func.count().filter(_v.pinned),
+    sa.func.sum(_v.version),
+).group_by(_v.namespace, _v.kind)
 _CHANGED = (
-    _VERSIONS.where(_v.seq > sa.bindparam("seq")).order_by(_v.seq).limit(sa.bindparam("limit"))
+    VERSIONS.where(_v.seq > sa.bindparam("seq")).order_by(_v.seq).limit(sa.bindparam("limit"))
 )
 _ERASED = scoped.select(tombstones, "serial", "passage_count").where(
     tombstones.c.seq > sa.bindparam("seq")
@@ -55,6 +78,8 @@ class Reader:
     def __init__(self, sql: scoped.TenantSql) -> None:
         self._sql = sql
         self.tenant_id = sql.tenant_id
+        self.links = Links(sql)
+        self.trail = Trail(sql)
         self.last_seen: Collection | None = None
 
     def collection(self) -> Collection | None:
@@ -64,11 +89,19 @@ class Reader:
         return self.last_seen
 
     def current(self, memory_id: str) -> Version | None:
-        return next(iter(self._versions(_LATEST, id=memory_id)), None)
+        return next(iter(self.history(memory_id, ABOVE_ALL, 1)), None)
 
-    def history(self, memory_id: str) -> list[Version]:
-        """Newest first."""
-        return self._versions(_BY_ID, id=memory_id)
+    def history(self, memory_id: str, below: int, limit: int) -> list[Version]:
+        """Newest first, of the versions whose number is under `below`."""
+        return self._versions(_HISTORY, id=memory_id, below=below, limit=limit)
+
+    def with_origins(self, origins: Iterable[int], selection: Selection) -> dict[int, Version]:
+        statement, values = selection.narrow(_BY_ORIGINS)
+        return {each.origin: each for each in self._versions(statement, **values, origins=origins)}
+
+    def tallies(self, selection: Selection, now: int) -> list[Tally]:
+        statement, values = selection.narrow(_TALLIES)
+        return [Tally(*row) for row in self._sql.rows(statement, **values, moment=now)]
 
     def with_key(self, key: str) -> dict[str, Version]:
         """By namespace."""
@@ -117,4 +150,6 @@ class Reader:
         return [*map(Candidate._make, self._sql.rows(narrowed, **values, **wanted))]
 
     def _versions(self, statement: sa.Select[Any], /, **values: Any) -> list[Version]:
-        return [Version(*row) for row in self._sql.rows(statement, **values)]
+        return [
+            Version(*texts.read(row[0]), *row[1:]) for row in self._sql.rows(statement, **values)
+        ]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import NamedTuple
+from unicodedata import normalize
 
 GLOBAL = ""
 """The namespace of memories that have none."""
@@ -46,6 +47,7 @@ class Statement:
     """What a caller says about a memory."""
 
     content: str
+    metadata: str
     namespace: str
     kind: str
     occurred_at: int
@@ -58,7 +60,9 @@ class Statement:
     author: str | None
     session: str | None
     expires_at: int | None
-    metadata: str
+
+    def expired(self, now: int) -> bool:
+        return self.expires_at is not None and self.expires_at <= now
 
 
 @dataclass(slots=True)
@@ -80,6 +84,19 @@ class Version(Statement):
     digest: int
     marks: bytes
     passage_count: int
+    stated_at: int
+    """When this text was last stored, a repeat included."""
+    uses: int
+    text_id: int
+
+    def status(self, now: int) -> str:
+        if self.valid_to is not None:
+            return "superseded"
+        return "expired" if self.expired(now) else "active"
+
+    @property
+    def first_point(self) -> int:
+        return self.serial * POINTS_PER_VERSION
 
     @property
     def statement(self) -> Statement:
@@ -87,7 +104,8 @@ class Version(Statement):
 
 
 STATEMENT_FIELDS = tuple(field.name for field in fields(Statement))
-VERSION_FIELDS = tuple(field.name for field in fields(Version))
+VERSION_COLUMNS = tuple(field.name for field in fields(Version))[2:]
+"""All but the content and the metadata, which are in `texts`."""
 
 
 class Candidate(NamedTuple):
@@ -110,3 +128,27 @@ class Candidate(NamedTuple):
     session: str | None
     occurred_at: int
     dated: bool
+    stated_at: int
+    importance: float
+    pinned: bool
+    uses: int
+
+    @property
+    def told_at(self) -> int:
+        """The moment from which its age counts."""
+        return self.occurred_at if self.dated else self.stated_at
+
+
+class Tally(NamedTuple):
+    namespace: str
+    kind: str
+    memories: int
+    expired: int
+    pinned: int
+    versions: int
+
+
+def same_text(one: str, other: str) -> bool:
+    """Apart from surrounding space, line ends and Unicode form."""
+    first, second = (normalize("NFC", text).strip().splitlines() for text in (one, other))
+    return first == second

@@ -5,11 +5,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
-_TENANT = sa.bindparam("tenant", type_=sa.Text)
+TENANT = sa.bindparam("tenant", type_=sa.Text)
 
 
 def owned(table: sa.Table) -> sa.ColumnElement[bool]:
-    return table.c.tenant_id == _TENANT
+    return table.c.tenant_id == TENANT
 
 
 def select(table: sa.Table, *columns: str | sa.ColumnElement[Any]) -> sa.Select[Any]:
@@ -18,7 +18,7 @@ def select(table: sa.Table, *columns: str | sa.ColumnElement[Any]) -> sa.Select[
 
 
 def insert(table: sa.Table) -> sa.Insert:
-    return table.insert().values(tenant_id=_TENANT)
+    return table.insert().values(tenant_id=TENANT)
 
 
 def update(table: sa.Table) -> sa.Update:

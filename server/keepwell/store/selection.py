@@ -17,13 +17,16 @@ from keepwell.store.tables import versions
 from keepwell_infra.index import Condition, Facets, Filter, Range
 from keepwell_infra.sql_types import among
 
-OCCURRED, UNTIL = "occurred", "until"
+OCCURRED, SINCE, UNTIL = "occurred", "since", "until"
 INDEXED_NUMBERS = (OCCURRED, UNTIL)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Selection:
-    now: int
+    now: int | None
+    """What has expired by then is left out. None includes it."""
+    as_of: int | None = None
+    """Selects the versions that were current then."""
     began_at: int | None = None
     """The tenant's seq when a search began. A version replaced since then still counts, as the
     index may have answered before its successor came."""
@@ -41,7 +44,11 @@ class Selection:
     def narrow(self, statement: sa.Select[Any]) -> tuple[sa.Select[Any], dict[str, Any]]:
         """The statement with this selection's conditions, and their values."""
         values = {name: value for name in _SQL if (value := getattr(self, name, None)) is not None}
-        conditions = (*values, "current") if self.began_at is None else tuple(values)
+        if self.as_of is not None:
+            values.pop("began_at", None)
+        conditions = (
+            tuple(values) if values.keys() & {"began_at", "as_of"} else (*values, "current")
+        )
         narrowed = _narrowed(statement, conditions, len(self.tags))
         return narrowed, values | {f"tag{n}": _like(tag) for n, tag in enumerate(self.tags)}
 
@@ -60,6 +67,8 @@ class Selection:
         if self.after is not None or self.before is not None:
             last = None if self.before is None else self.before - 1
             must.append(Range(OCCURRED, self.after, last))
+        if self.as_of is not None:
+            must.append(Range(SINCE, high=self.as_of))
         must_not: list[Condition] = [Range(UNTIL, high=self.now)]
         if self.except_namespaces:
             must_not.append(facets("namespace", self.except_namespaces))
@@ -86,7 +95,11 @@ def facets_of(version: Version) -> list[int]:
 
 
 def numbers_of(version: Version) -> dict[str, float]:
-    numbers = {OCCURRED: version.occurred_at, "importance": version.importance}
+    numbers = {
+        OCCURRED: version.occurred_at,
+        SINCE: version.valid_from,
+        "importance": version.importance,
+    }
     if ends := [end for end in (version.valid_to, version.expires_at) if end is not None]:
         numbers[UNTIL] = min(ends)
     return numbers
@@ -105,6 +118,10 @@ _v = versions.c
 _SQL: dict[str, sa.ColumnElement[bool]] = {
     "current": _v.valid_to.is_(None),
     "began_at": sa.or_(_v.valid_to.is_(None), _v.seq > sa.bindparam("began_at")),
+    "as_of": sa.and_(
+        _v.valid_from <= sa.bindparam("as_of"),
+        sa.or_(_v.valid_to.is_(None), _v.valid_to > sa.bindparam("as_of")),
+    ),
     "now": sa.or_(_v.expires_at.is_(None), _v.expires_at > sa.bindparam("now")),
     "namespaces": among(_v.namespace, "namespaces"),
     "except_namespaces": sa.not_(among(_v.namespace, "except_namespaces").self_group()),

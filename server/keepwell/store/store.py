@@ -3,25 +3,22 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-import sqlalchemy as sa
-
 from keepwell.store import scoped
+from keepwell.store.backlog import Backlog
 from keepwell.store.follower import catch_up
 from keepwell.store.reader import Reader
-from keepwell.store.tables import passages, term_counts, tombstones, versions
 from keepwell.store.writer import Writer
 from keepwell_infra.errors import VectorIndexError
 from keepwell_infra.index import Indexes, Lookup, Mark
 from keepwell_infra.sql import Database
 from keepwell_tenants.scope import Permission, Scope
 
-_PURGE_PIECE = 2000
-
 
 class Store:
     def __init__(self, database: Database, indexes: Indexes) -> None:
         self._database = database
         self._indexes = indexes
+        self.backlog = Backlog(database)
 
     @contextmanager
     def read(self, scope: Scope) -> Iterator[Reader]:
@@ -34,7 +31,7 @@ class Store:
         """All of the block's changes are durable when it ends, or none is."""
         scope.require(Permission.WRITE)
         with self._database.write() as connection:
-            writer = Writer(scoped.TenantSql(connection, scope.tenant_id))
+            writer = Writer(scoped.TenantSql(connection, scope.tenant_id), scope)
             yield writer
             writer.finish()
 
@@ -46,18 +43,17 @@ class Store:
             # The failed index has lost its mark, so this rebuilds it.
             return self._look_up(reader, lookups)
 
-    def purge_any_tenant(self, tenant_id: str) -> None:
-        """For the operator: destroy a tenant's memories, in pieces so that others can write."""
-        for table in (versions, passages, term_counts, tombstones):
-            _, key = table.primary_key.columns
-            piece = scoped.select(table, key).limit(_PURGE_PIECE)
-            while self._delete(tenant_id, scoped.delete(table).where(key.in_(piece))):
-                pass
-        self._indexes.drop(tenant_id)
+    @contextmanager
+    def erasing(self) -> Iterator[None]:
+        """What the block deletes is in no file of the database once it ends."""
+        try:
+            yield
+        finally:
+            self._database.empty_log()
 
-    def _delete(self, tenant_id: str, statement: sa.Delete) -> int:
-        with self._database.write() as connection:
-            return scoped.TenantSql(connection, tenant_id).run(statement).rowcount
+    def drop_index(self, scope: Scope) -> None:
+        """Always safe, as it is rebuilt when next needed."""
+        self._indexes.drop(scope.tenant_id)
 
     def _look_up(self, reader: Reader, lookups: Sequence[Lookup]) -> list[list[int]]:
         with self._indexes.open(reader.tenant_id) as index:

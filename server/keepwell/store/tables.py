@@ -1,7 +1,6 @@
 import sqlalchemy as sa
 
 from keepwell_infra.sql import metadata
-from keepwell_infra.sql_types import AnyText
 from keepwell_tenants.tables import owner_column
 
 collections = sa.Table(
@@ -55,15 +54,34 @@ versions = sa.Table(
     sa.Column("occurred_at", sa.BigInteger, nullable=False),
     sa.Column("dated", sa.Boolean, nullable=False),
     sa.Column("expires_at", sa.BigInteger),
-    # The long values come last, so that SQLite reads the others without their overflow pages.
-    sa.Column("metadata", sa.Text, nullable=False),
-    sa.Column("content", AnyText, nullable=False),
+    sa.Column("stated_at", sa.BigInteger, nullable=False),
+    sa.Column("uses", sa.BigInteger, nullable=False),
+    sa.Column("text_id", sa.BigInteger, nullable=False),
     sa.Index("ix_versions_id", "tenant_id", "id", "version", unique=True),
     sa.Index("ix_versions_seq", "tenant_id", "seq", unique=True),
     _partial("ix_versions_listed", _CURRENT, "origin", "namespace", "expires_at"),
+    _partial("ix_versions_digest", _CURRENT, "digest", "namespace", "kind"),
     _partial("ix_versions_key", _CURRENT_KEYED, "key", "namespace", unique=True),
     _partial("ix_versions_session", _IN_SESSION, "session", "namespace", "slot"),
     _partial("ix_versions_slot", _IN_SESSION, "slot"),
+)
+
+# `store.texts` says why these are apart. A cascading delete would move rows, so there is none.
+_ROW_ID = sa.BigInteger().with_variant(sa.Integer, "sqlite")
+texts = sa.Table(
+    "texts",
+    metadata,
+    sa.Column("id", _ROW_ID, primary_key=True),
+    sa.Column("tenant_id", sa.Text, nullable=False),
+    sa.Column("body", sa.LargeBinary, nullable=False),
+)
+
+spare_texts = sa.Table(
+    "spare_texts",
+    metadata,
+    sa.Column("size", sa.Integer, primary_key=True),
+    sa.Column("id", sa.BigInteger, primary_key=True),
+    sqlite_with_rowid=False,
 )
 
 # `Passage` describes the columns. `point` is the passage's id in the index.
@@ -100,4 +118,30 @@ tombstones = sa.Table(
     sa.Column("serial", sa.BigInteger, nullable=False),
     sa.Column("passage_count", sa.Integer, nullable=False),
     sqlite_with_rowid=False,
+)
+
+links = sa.Table(
+    "links",
+    metadata,
+    owner_column(primary_key=True),
+    sa.Column("source", sa.BigInteger, primary_key=True),
+    sa.Column("target", sa.BigInteger, primary_key=True),
+    sa.Column("type", sa.Text, primary_key=True),
+    sa.Column("strength", sa.Double, nullable=False),
+    sa.Index("ix_links_target", "tenant_id", "target", "strength"),
+    sqlite_with_rowid=False,
+)
+
+audit = sa.Table(
+    "audit",
+    metadata,
+    owner_column(primary_key=True),
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("at", sa.BigInteger, nullable=False),
+    sa.Column("action", sa.Text, nullable=False),
+    sa.Column("actor", sa.Text, nullable=False),
+    sa.Column("credential_id", sa.Text, nullable=False),
+    sa.Column("client", sa.Text),
+    sa.Column("details", sa.Text, nullable=False),
+    sa.Index("ix_audit_at", "at"),
 )

@@ -2,28 +2,31 @@
 
 import uuid
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import sqlalchemy as sa
 
-from keepwell.store import scoped
-from keepwell.store.kinds import LAYERS, Layer
-from keepwell.store.reader import Reader
+from keepwell.store import scoped, texts
+from keepwell.store.kinds import LAYERS, Kind, Layer
+from keepwell.store.reader import CURRENT, Reader
 from keepwell.store.records import (
     STATEMENT_FIELDS,
-    VERSION_FIELDS,
+    VERSION_COLUMNS,
     Statement,
     Version,
     points_of,
+    same_text,
     split_tags,
     token_term,
 )
 from keepwell.store.tables import collections, passages, term_counts, tombstones, versions
+from keepwell.store.trail import Entry, entry
 from keepwell.text import encoding, terms
 from keepwell.text.encoding import Passage
 from keepwell_infra import clock
 from keepwell_infra.sql_types import among
 from keepwell_tenants.errors import NotFoundError
+from keepwell_tenants.scope import Scope
 from keepwell_tenants.secret import new_id
 
 _SLOTS_PER_SESSION = 1 << 24
@@ -47,7 +50,25 @@ _DROP_UNHELD = scoped.delete(term_counts).where(
 _SAVE_COLLECTION = scoped.update(collections)
 _INSERT_VERSION = scoped.insert(versions)
 _UPDATE_VERSION = scoped.update(versions).where(_v.serial == sa.bindparam("of_serial"))
-_DELETE_VERSIONS = scoped.delete(versions).where(_v.id == sa.bindparam("id"))
+_DELETE_VERSIONS = (
+    scoped.delete(versions)
+    .where(among(_v.id, "ids"))
+    .returning(_v.serial, _v.passage_count, _v.kind, _v.text_id)
+)
+_STILL_CURRENT = scoped.select(versions, "serial").where(
+    among(_v.serial, "serials"), _v.valid_to.is_(None)
+)
+_ALIKE = CURRENT.where(
+    _v.digest == sa.bindparam("digest"),
+    _v.namespace == sa.bindparam("namespace"),
+    sa.or_(_v.kind != Kind.TURN, _v.session.is_(None)),
+    sa.or_(sa.bindparam("any_key", type_=sa.Boolean), _v.key.is_(None)),
+    sa.or_(
+        sa.bindparam("any_date", type_=sa.Boolean),
+        ~_v.dated,
+        _v.occurred_at == sa.bindparam("occurred_at"),
+    ),
+)
 _INSERT_PASSAGE = scoped.insert(passages)
 _DELETE_PASSAGES = scoped.delete(passages).where(among(passages.c.point, "points"))
 _INSERT_TOMBSTONE = scoped.insert(tombstones)
@@ -61,8 +82,10 @@ _LAST_SLOT = scoped.select(versions, sa.func.max(_v.slot)).where(
 class Writer(Reader):
     """Holds the tenant's counter row locked, so a tenant's writes happen one after another."""
 
-    def __init__(self, sql: scoped.TenantSql) -> None:
+    def __init__(self, sql: scoped.TenantSql, scope: Scope) -> None:
         super().__init__(sql)
+        self._scope = scope
+        self._entries: list[Entry] = []
         rows = sql.rows(_LOCK_COLLECTION, epoch=new_id())
         if not rows:
             raise NotFoundError("This account has been deleted.")
@@ -74,7 +97,12 @@ class Writer(Reader):
         self.now = clock.now()
 
     def add(
-        self, statement: Statement, encoded: Sequence[Passage], previous: Version | None = None
+        self,
+        statement: Statement,
+        encoded: Sequence[Passage],
+        previous: Version | None = None,
+        *,
+        restated: bool = True,
     ) -> Version:
         """Make a memory, or the version that follows `previous`."""
         # History stays in order even if the clock has been set back.
@@ -84,6 +112,8 @@ class Writer(Reader):
                 _UPDATE_VERSION, of_serial=previous.serial, valid_to=since, seq=self._next_seq()
             )
             self._count(previous, self.passages_of(previous), -1)
+            if (previous.content, previous.namespace) != (statement.content, statement.namespace):
+                self.links.cut([previous.origin])
         serial = self._next_seq()
         version = Version(
             **{name: getattr(statement, name) for name in STATEMENT_FIELDS},
@@ -101,8 +131,11 @@ class Writer(Reader):
                 statement.content, statement.author, statement.key, split_tags(statement.tags)
             ),
             passage_count=len(encoded),
+            stated_at=previous.stated_at if previous and not restated else since,
+            uses=previous.uses if previous else 0,
+            text_id=texts.keep(self._sql, statement.content, statement.metadata),
         )
-        self._sql.run(_INSERT_VERSION, **{name: getattr(version, name) for name in VERSION_FIELDS})
+        self._sql.run(_INSERT_VERSION, **{name: getattr(version, name) for name in VERSION_COLUMNS})
         placed = zip(points_of(serial, len(encoded)), encoded, strict=True)
         self._sql.run_many(
             _INSERT_PASSAGE, ({"point": point, **passage._asdict()} for point, passage in placed)
@@ -111,19 +144,52 @@ class Writer(Reader):
         self._layer_sizes[LAYERS[version.kind]] += 1
         return version
 
-    def erase(self, current: Version) -> None:
-        """Destroy every version of a memory."""
-        self._count(current, self.passages_of(current), -1)
-        for version in self.history(current.id):
-            serial, count = version.serial, version.passage_count
-            self._layer_sizes[LAYERS[version.kind]] -= 1
+    def mark_restated(self, current: Version) -> None:
+        self._sql.run(_UPDATE_VERSION, of_serial=current.serial, stated_at=self.now)
+
+    def repeated_by(self, statement: Statement) -> Version | None:
+        """The memory that already says this, if any. Turns of a session never repeat one."""
+        if statement.kind == Kind.TURN and statement.session:
+            return None
+        alike = self._versions(
+            _ALIKE,
+            digest=terms.digest(statement.content),
+            namespace=statement.namespace,
+            any_key=statement.key is None,
+            any_date=not statement.dated,
+            occurred_at=statement.occurred_at,
+        )
+        same = [each for each in alike if same_text(each.content, statement.content)]
+        return max(
+            same,
+            key=lambda each: (each.dated == statement.dated, not each.key, each.serial),
+            default=None,
+        )
+
+    def still_current(self, serials: Iterable[int]) -> set[int]:
+        return {serial for (serial,) in self._sql.rows(_STILL_CURRENT, serials=serials)}
+
+    def erase(self, memories: Sequence[Version]) -> None:
+        """Destroy every version of these memories, and their links."""
+        ids = [current.id for current in memories]
+        for current in memories:
+            self._count(current, self.passages_of(current), -1)
+        doomed = self._sql.rows(_DELETE_VERSIONS, ids=ids)
+        for serial, count, kind, _ in doomed:
+            self._layer_sizes[LAYERS[kind]] -= 1
             self._sql.run(_DELETE_PASSAGES, points=points_of(serial, count))
             self._sql.run(
                 _INSERT_TOMBSTONE, seq=self._next_seq(), serial=serial, passage_count=count
             )
-        self._sql.run(_DELETE_VERSIONS, id=current.id)
+        texts.destroy(self._sql, [text_id for *_, text_id in doomed])
+        self.links.cut([current.origin for current in memories])
+
+    def record(self, action: str, **details: object) -> None:
+        """Add an audit row to this transaction."""
+        self._entries.append(entry(self._scope, self.now, action, **details))
 
     def finish(self) -> None:
+        self.trail.add(self._entries)
         changes = {term: change for term, change in self._holders.items() if change}
         self._sql.run_many(
             _ADD_HOLDERS, ({"term": term, "change": change} for term, change in changes.items())

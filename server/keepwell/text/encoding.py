@@ -76,6 +76,10 @@ def marks(content: str, author: str | None, key: str | None, tags: Iterable[str]
     return pack(sorted(salted | {term ^ LABEL_SALT for term in label_terms(key, tags)}))
 
 
+def dense(vector: bytes) -> NDArray[np.float32]:
+    return np.frombuffer(vector, VECTOR).astype(np.float32)
+
+
 def pack(hashes: list[int]) -> bytes:
     return np.array(hashes, HASH).tobytes()
 

@@ -1,0 +1,1 @@
+"""The owner's record of who wrote, deleted and searched."""
