@@ -9,6 +9,7 @@ import filelock
 from keepwell.migrations import migrate
 from keepwell.settings import Settings, StartupError
 from keepwell.store.across_tenants import prune_audit
+from keepwell.store.pairing import pair
 from keepwell.store.selection import INDEXED_NUMBERS
 from keepwell.store.store import Store
 from keepwell_infra import clock
@@ -41,10 +42,8 @@ def open_services(settings: Settings) -> Iterator[Services]:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             stack.enter_context(filelock.FileLock(folder / "server.lock", timeout=0))
             database = stack.enter_context(closing(Database(folder / "keepwell.db", THREADS)))
-            indexes = EdgeIndexes(
-                folder / "index", DIMENSIONS, INDEXED_NUMBERS, settings.open_shards
-            )
-            stack.callback(indexes.close)
+            migrate(database)
+            pair(database, folder / "index")
         except filelock.Timeout:
             raise StartupError(
                 f"Another Keepwell server is already using the data folder {folder}. "
@@ -54,7 +53,9 @@ def open_services(settings: Settings) -> Iterator[Services]:
             raise StartupError(
                 f"Cannot use the data folder {folder} (KEEPWELL_DATA_DIR): {error.strerror}."
             ) from None
-        migrate(database)
+        stack.callback(pair, database, folder / "index")
+        indexes = EdgeIndexes(folder / "index", DIMENSIONS, INDEXED_NUMBERS, settings.open_shards)
+        stack.callback(indexes.close)
         database.empty_log()  # A crash may have come between a delete and this step.
         model, store = Embedder(settings.model_dir), Store(database, indexes)
 

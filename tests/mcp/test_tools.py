@@ -81,9 +81,10 @@ def test_tags_in_each_form_that_models_send(user, tags):
     assert [hit["id"] for hit in hits] == [saved["id"]]
 
 
-def test_null_arguments_change_nothing(user):
+@pytest.mark.parametrize("nothing", [None, ""])
+def test_null_and_blank_arguments_change_nothing(user, nothing):
     memory_id = user.store("A note", key="k", tags=["t"])
-    user.call("update_memory", id=memory_id, content="Another", key=None, tags=None)
+    user.call("update_memory", id=memory_id, content="Another", key=nothing, tags=nothing)
     assert user.get(memory_id).items() >= {"content": "Another", "key": "k", "tags": ["t"]}.items()
 
 
@@ -110,11 +111,13 @@ def test_an_error_names_the_argument_as_the_tool_does(user):
 
 
 def test_a_long_memory_is_shortened_to_its_passage(user):
-    user.store("Nothing much happened today. " * 300 + "The safe code is 7731.")
+    user.store(
+        "Nothing much happened today. " * 300 + "The safe code is 7731.", metadata={"a": "x" * 9000}
+    )
     result = user.tool("retrieve_memory", query="safe code")
     assert "7731" in text_of(result)
     assert len(json.dumps(result)) < 2500
-    assert len(json.dumps(user.tool("list_memories"))) < 5500
+    assert len(json.dumps(user.tool("list_memories"))) < 9500
 
 
 def test_a_memory_cannot_pass_for_another_entry(user):

@@ -85,7 +85,7 @@ class Memories(RuleBasedStateMachine):
             self.run(write.store_memory, NewMemory(content=word, replaces=memory_id))
         else:
             self.run(write.edit_memory, Reference(id=memory_id), Edit(content=word))
-        self.revise(memory_id, word, expired=self.model[memory_id].expired and not by_store)
+        self.revise(memory_id, word, expired=False)
 
     @precondition(lambda self: self.model)
     @rule(number=choice, namespace=namespaces)

@@ -117,3 +117,19 @@ def test_the_number_of_memories_is_limited_but_edits_go_on(tmp_path):
         user.store("two")
         user.store("one again", key="k")
         assert user.listed() == ["two", "one again"]
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("/batch", {"memories": [{}] * 200_000}),
+        ("/batch", {"memories": [{}] * 1000}),
+        ("", {"content": "a", "tags": [1] * 300_000}),
+        ("", {"content": "a", "tags": "a," * 300_000}),
+        ("", dict.fromkeys(range(50_000), 1)),
+    ],
+)
+def test_absurd_input_is_refused_at_its_first_fault(user, path, body):
+    reply = user.request("POST", f"/v1/memories{path}", json=body)
+    assert reply.status_code == 400
+    assert reply.json()["detail"].count(". ") == 0

@@ -19,7 +19,16 @@ def days_ago(days):
 
 
 def test_a_memory_queried_with_its_own_text_comes_first(user):
-    texts = [*NOTES, "yes", "I like olives", "I like olives a lot", "to be or not to be", "?!"]
+    texts = [
+        *NOTES,
+        "yes",
+        "I like olives",
+        "I like olives a lot",
+        "to be or not to be",
+        "?!",
+        "Use git branch -D",
+        "Use git branch -d",
+    ]
     user.store_all(texts)
     assert [user.found(text)[0] for text in texts] == texts
 
@@ -221,3 +230,36 @@ def test_filters_apply_before_the_top_results_are_cut(user):
         user.store_all({"content": text} | fields for text in texts)
         assert sorted(user.found("garden watering note", **filters)) == texts
         assert sorted(user.listed(**filters)) == texts
+
+
+def test_a_question_that_names_only_a_day_gets_that_day(user):
+    day = ["Fixed the login redirect bug", "Had dinner with my aunt", "Ordered new tyres"]
+    user.store_all({"content": text, "occurred_at": days_ago(1)} for text in day)
+    user.store("Went to the gym", occurred_at=days_ago(40))
+    for question in ("what did I do yesterday?", f"what happened on {days_ago(1)[:10]}"):
+        hits = user.search(question)
+        assert {(hit["content"], hit["strength"]) for hit in hits} == {(t, "strong") for t in day}
+
+
+def test_today_in_a_question_does_not_favour_whatever_was_stored_today(user):
+    user.store("My favourite band plays jazz", occurred_at=days_ago(90))
+    user.store("Bought a new phone charger")
+    assert "jazz" in user.found("what music should I play today")[0]
+
+
+def test_a_heading_is_no_speaker(user):
+    user.store_all(["Decision: use tabs for indentation", "Chose PostgreSQL over MongoDB"])
+    assert "PostgreSQL" in user.found("what decision did we make about the database")[0]
+
+
+@pytest.mark.parametrize(
+    ("stored", "question"),
+    [
+        ("I use a standing desk", "do we use pnpm"),
+        ("The gateway fails with ERR_CONN_4821", "ERR_CONN_9999"),
+        ("来月、大阪に引っ越します", "我对花生过敏"),
+    ],
+)
+def test_a_look_alike_is_not_strong(user, stored, question):
+    user.store(stored)
+    assert all(hit["strength"] == "weak" for hit in user.search(question))

@@ -80,7 +80,7 @@ def test_a_failure_is_reported_and_the_log_holds_no_text_query_or_secret(public)
     public.stop()
     shutil.rmtree(index)
     public.start()
-    index.rmdir()
+    shutil.rmtree(index)
     index.touch()
     assert other.request("POST", "/v1/search", json={"query": "Whispered"}).status_code == 503
     assert "index failed" in other.refusal("retrieve_memory", query="Whispered")

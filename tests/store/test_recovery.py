@@ -133,3 +133,18 @@ def test_a_failing_model_fails_the_save(services, new_scope, monkeypatch):
     break_model(services, monkeypatch)
     with pytest.raises(ModelError):
         store_memory(services, new_scope(), NewMemory(content="Gate code is 4417"))
+
+
+def test_a_database_restored_from_a_copy_does_not_trust_the_newer_index(tmp_path):
+    with Server(tmp_path) as server:
+        user, database = server.new_user(), server.data_dir / "keepwell.db"
+        user.store("Plays the oboe")
+        server.stop()
+        copy = database.read_bytes()
+        server.start()
+        user.store("Keeps bees")
+        server.stop()
+        database.write_bytes(copy)
+        server.start()
+        user.store("Allergic to penicillin", namespace="health")
+        assert user.found("penicillin", namespace="health") == ["Allergic to penicillin"]

@@ -94,7 +94,13 @@ def attempt(route, victim, user_id, key, query=None):
 
 
 def test_only_these_routes_are_public():
-    assert ROUTES.keys() - GUARDED == {("GET", "/"), ("GET", "/health"), ("GET", "/ready")}
+    assert ROUTES.keys() - GUARDED == {
+        ("GET", "/"),
+        ("GET", "/health"),
+        ("GET", "/ready"),
+        ("HEAD", "/"),
+        ("HEAD", "/health"),
+    }
 
 
 @pytest.mark.parametrize("route", GUARDED, ids=" ".join)

@@ -39,11 +39,14 @@ TODAY = date(2026, 4, 16)  # A Thursday.
         ("5 months ago", "2025-11-01", "2025-11-30"),
         ("in the last 3 days", "2026-04-13", "2026-04-16"),
         ("last Thursday", "2026-04-09", "2026-04-09"),
+        ("tomorrow", "2026-04-17", "2026-04-17"),
+        ("next month", "2026-05-01", "2026-05-31"),
+        ("since August", "2025-08-01", "2026-04-16"),
         ("last weekend", "2026-04-11", "2026-04-12"),
     ],
 )
 def test_a_named_period(query, first, last):
-    assert find(query, TODAY)[0] == (date.fromisoformat(first), date.fromisoformat(last))
+    assert find(query, TODAY).periods[0] == (date.fromisoformat(first), date.fromisoformat(last))
 
 
 @pytest.mark.parametrize(
@@ -64,11 +67,15 @@ def test_a_named_period(query, first, last):
     ],
 )
 def test_words_that_only_look_like_dates(query):
-    assert find(query, TODAY) == []
+    assert find(query, TODAY).periods == []
 
 
 def test_a_month_without_a_year_means_that_month_in_any_recent_year():
-    assert [period.first.year for period in find("in March", TODAY)][:3] == [2026, 2025, 2024]
+    assert [period.first.year for period in find("in March", TODAY).periods][:3] == [
+        2026,
+        2027,
+        2025,
+    ]
 
 
 WORDS = "in last this past 999 31 29 0 feb may 2024 1900-01 years days ago of the winter , /"
@@ -76,4 +83,4 @@ WORDS = "in last this past 999 31 29 0 feb may 2024 1900-01 years days ago of th
 
 @given(st.lists(st.sampled_from(WORDS.split()) | st.text(max_size=4), max_size=8).map(" ".join))
 def test_any_query_gives_well_formed_periods(query):
-    assert all(period.first <= period.last for period in find(query, TODAY))
+    assert all(period.first <= period.last for period in find(query, TODAY).periods)

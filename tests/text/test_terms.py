@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keepwell.text.terms import analyse, digest, hashes
+from keepwell.text.terms import analyse, digest, hashes, likeness
 
 
 @pytest.mark.parametrize(
@@ -50,6 +50,6 @@ def test_unicode_form_does_not_matter(text, form):
     assert hashes(unicodedata.normalize(form, text)) == hashes(text)
 
 
-def test_a_digest_ignores_punctuation_and_case_but_not_words():
-    assert digest("I like olives.") == digest("i like  olives")
-    assert digest("I like olives") != digest("I do not like olives")
+def test_a_digest_tells_the_same_text_from_the_same_words():
+    texts = [" I like olives.\n", "i like  olives", "I do not like olives"]
+    assert [likeness(digest("I like olives."), digest(text)) for text in texts] == [1, 0.8, 0]

@@ -45,8 +45,8 @@ class Gate:
             await send(message)
 
         # A proxy may or may not take the prefix off.
-        if self._prefix and f"{scope['path']}/".startswith(f"{self._prefix}/"):
-            scope["path"] = scope["path"].removeprefix(self._prefix) or "/"
+        if self._prefix and scope["path"].startswith(f"{self._prefix}/"):
+            scope["path"] = scope["path"].removeprefix(self._prefix)
         headers = dict(scope["headers"])
         if scope["path"] not in _ANY_HOST and (failure := self._refuse(headers)):
             body = failure.problem.model_dump_json()

@@ -10,7 +10,8 @@ from keepwell.text import passages
 
 # Claude Code warns at 10,000 tokens of output and cuts at 25,000.
 _CHARS_PER_REPLY = 20_000
-_CHARS_PER_MEMORY = 2_000
+_CHARS_PER_MEMORY = 4_000
+_READ_IT_ALL = "get_memories gives all of it"
 _OMITTED = {"__all__": {"passage", "created_at", "updated_at"}}
 
 
@@ -30,8 +31,10 @@ def structured(result: BaseModel) -> dict[str, Any]:
 
 
 def _shortened[M: Memory](memory: M, room: int) -> M:
+    if memory.metadata and len(str(memory.metadata)) > room // 2:
+        memory = memory.model_copy(update={"metadata": {"omitted": _READ_IT_ALL}})
     if len(memory.content) <= room:
         return memory
     part = memory.passage if isinstance(memory, Hit) else memory.content[:room]
-    note = f"[part of {len(memory.content):,} characters]"
+    note = f"[part of {len(memory.content):,} characters; {_READ_IT_ALL}]"
     return memory.model_copy(update={"content": f"{part} … {note}"})

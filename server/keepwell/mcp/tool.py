@@ -14,6 +14,8 @@ from keepwell.http.failures import describe
 from keepwell.http.schemas import plain_schema
 from keepwell.mcp.brevity import structured
 
+_NEVER_BLANK = {"key", "author", "session", "kind", "tags", "occurred_at"}
+
 
 class Effect(Enum):
     READS = mcp_types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -52,8 +54,12 @@ class Tool[I: BaseModel, O: BaseModel]:
         )
 
     async def call(self, caller: Caller, arguments: dict[str, Any]) -> mcp_types.CallToolResult:
-        # Some models send null for each argument that they do not mean to give.
-        given = {name: value for name, value in arguments.items() if value is not None}
+        # Some models send null or "" for each argument that they do not mean to give.
+        given = {
+            name: value
+            for name, value in arguments.items()
+            if value is not None and (value != "" or name not in _NEVER_BLANK)
+        }
         theirs, ours = self.main_argument or ("", "")
         if theirs and theirs in given:
             given[ours] = given.pop(theirs)

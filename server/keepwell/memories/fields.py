@@ -6,13 +6,16 @@ from collections.abc import Mapping
 from datetime import UTC, date, datetime, time
 from typing import Annotated, Any, ClassVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, FailFast, Field, model_validator
 
 from keepwell.store.kinds import Kind
 
 ALL = "*"
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+# Validation runs on the event loop and describes each fault, so absurd input is stopped before it.
+_FAR_TOO_MANY = 1000
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _VISIBLE = re.compile(r"[^\s\x00-\x1f\u200b-\u200d\ufeff]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _NAMESPACE = re.compile(r"[A-Za-z0-9._:/-]*")
@@ -60,6 +63,8 @@ def _tag_list(value: Any) -> Any:
 
 
 def _tags(tags: list[str]) -> list[str]:
+    if len(tags) + sum(tag.count(",") for tag in tags) > _FAR_TOO_MANY:
+        raise ValueError("holds far more than the limit (KEEPWELL_MAX_TAGS)")
     parts = (_label(part) for tag in tags for part in tag.split(","))
     return [*dict.fromkeys(filter(None, parts))]
 
@@ -93,7 +98,7 @@ Name = Annotated[str, AfterValidator(_text), AfterValidator(_label)]
 Label = Annotated[Name | None, BeforeValidator(_blank_as_none)]
 Namespace = Annotated[str, AfterValidator(_namespace)]
 NamespaceOrAll = Annotated[str, AfterValidator(lambda n: n if n == ALL else _namespace(n))]
-Tags = Annotated[list[str], BeforeValidator(_tag_list), AfterValidator(_tags)]
+Tags = Annotated[list[str], FailFast(), BeforeValidator(_tag_list), AfterValidator(_tags)]
 KindName = Annotated[Kind | None, BeforeValidator(_kind)]
 Fraction = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
 Moment = Annotated[datetime | None, BeforeValidator(_moment)]
@@ -114,6 +119,8 @@ class Input(BaseModel, extra="forbid", frozen=True):
     @model_validator(mode="before")
     @classmethod
     def _accept_synonyms(cls, data: Any) -> Any:
+        if isinstance(data, dict) and len(data) > _FAR_TOO_MANY:
+            raise ValueError("There are far more fields than exist")
         if not isinstance(data, dict) or cls.synonyms.keys().isdisjoint(data):
             return data
         renamed = dict(data)

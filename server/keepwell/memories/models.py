@@ -45,7 +45,7 @@ class NewMemory(MemoryFields):
 
 
 class NewMemories(Input):
-    memories: list[NewMemory] = Field(min_length=1)
+    memories: list[NewMemory] = Field(min_length=1, fail_fast=True)
 
 
 class Edit(MemoryFields):

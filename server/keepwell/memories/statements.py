@@ -13,8 +13,8 @@ from keepwell.store.records import (
     Statement,
     Version,
     join_tags,
-    same_text,
 )
+from keepwell.text.terms import canonical
 from keepwell_infra.clock import to_instant
 
 _STORED_FORMS: dict[str, Callable[[Any], Any]] = {
@@ -33,7 +33,7 @@ def first_statement(draft: NewMemory, namespace: str, now: int) -> Statement:
 
 def restatement(draft: NewMemory, previous: Version, now: int) -> Statement:
     """Stored over an existing memory. Fields not given stay, but not the dates of an old text."""
-    if same_text(draft.content, previous.content):
+    if canonical(draft.content) == canonical(previous.content):
         return replace(replace(_revived(previous, now), **_given(draft)), content=previous.content)
     undated = replace(previous.statement, occurred_at=now, dated=False, expires_at=None)
     return replace(undated, **_given(draft))

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from litestar import Response, Router, get
+from litestar import Response, Router, get, head
 from pydantic import BaseModel
 
 from keepwell import __version__
@@ -29,4 +29,9 @@ async def ready(request: HttpRequest) -> Response[Readiness]:
     return Response(readiness, status_code=200 if readiness.status == "ok" else 503)
 
 
-router = Router("/", route_handlers=[health, ready], opt=PUBLIC, tags=["Health"])
+@head("/health", include_in_schema=False)
+async def health_by_head() -> None:
+    """Uptime monitors ask this way."""
+
+
+router = Router("/", route_handlers=[health, health_by_head, ready], opt=PUBLIC, tags=["Health"])

@@ -4,7 +4,7 @@ from litestar import Router, delete, get, patch, post
 from litestar.params import FromPath, JSONBody
 
 from keepwell.audit.read import AuditListing, AuditPage, read_audit
-from keepwell.http.context import HttpRequest, caller_of
+from keepwell.http.context import HttpRequest, caller_of, runtime_of
 from keepwell.memories import erase, inspect, read, write
 from keepwell.memories.inspect import (
     History,
@@ -40,7 +40,13 @@ async def store_memory(request: HttpRequest, data: JSONBody[NewMemory]) -> Saved
     return await caller_of(request).run(write.store_memory, data)
 
 
-@post("/memories/batch")
+async def _count_batch(request: HttpRequest) -> None:
+    """Before its memories are validated one by one."""
+    if isinstance(memories := (await request.json()).get("memories"), list):
+        runtime_of(request).services.settings.check("max_batch", "memories", len(memories))
+
+
+@post("/memories/batch", before_request=_count_batch)
 async def store_memories(request: HttpRequest, data: JSONBody[NewMemories]) -> SavedBatch:
     """Store several memories, in order: all of them, or none."""
     return await caller_of(request).run(write.store_memories, data)

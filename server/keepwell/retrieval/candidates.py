@@ -8,12 +8,12 @@ import numpy as np
 
 from keepwell.retrieval.matching import Overlap, overlap
 from keepwell.retrieval.probe import Probe
-from keepwell.store.follower import digest_term
 from keepwell.store.kinds import Kind, Layer
 from keepwell.store.reader import Reader
 from keepwell.store.records import POINTS_PER_VERSION
 from keepwell.store.selection import OCCURRED, Selection, facets, serial_facets
 from keepwell.store.store import Store
+from keepwell.text.terms import digest_term
 from keepwell_infra import clock
 from keepwell_infra.index import AnyRange, Dense, Lookup, Range, Sparse
 

@@ -25,5 +25,5 @@ def priors(candidates: Sequence[Candidate], now: int) -> dict[str, Column]:
         "importance": importance - 0.5,
         "pinned": pinned,
         "binding": binding,
-        "use": uses / (uses + 3),
+        "use": uses**2 / (uses**2 + 10**2),  # One or two uses are chance; ten are a habit.
     }

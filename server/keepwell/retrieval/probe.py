@@ -18,6 +18,12 @@ from keepwell_infra.embedding import Embedder, Embedding, unit
 # A new tenant's counts say little: with one memory, "what" is as rare as "penicillin". So every
 # tenant also counts some imagined passages, half of which hold each stop word.
 _IMAGINED_PASSAGES = 20
+_NO_SUBJECT = frozenset(
+    terms.hashes(
+        "happen go went done get got work tell told say said talk discuss save store remember "
+        "memories notes plan show list anything everything user"
+    )
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,11 +47,14 @@ class Probe:
     literal: NDArray[np.bool_]
     periods: list[tuple[int, int]]
     """The first instant of each, and the first after it."""
+    only_when: bool
+    """It names a period and no subject: "what did I do yesterday"."""
     meaning: Meaning | None
     """None in keyword mode."""
 
 
 def make_probe(model: Embedder, reader: Reader, search: Search, passages: int, now: int) -> Probe:
+    named = periods.find(search.query, clock.to_datetime(now).date())
     analysed = terms.analyse(search.query)
     hashes = sorted({term.hash for term in analysed})
     literal = {term.hash for term in analysed if term.literal}
@@ -64,7 +73,8 @@ def make_probe(model: Embedder, reader: Reader, search: Search, passages: int, n
         terms=np.array(hashes, encoding.HASH),
         idf=bm25.idf([holders.get(term, 0) for term in hashes], total),
         literal=np.array([term in literal for term in hashes], np.bool_),
-        periods=[*map(_instants, periods.find(search.query, clock.to_datetime(now).date()))],
+        periods=[*map(_instants, named.periods)],
+        only_when=bool(named.periods) and _NO_SUBJECT.issuperset(terms.hashes(named.rest)),
         meaning=_meaning(embedding, bm25.idf(token_holders, total)) if embedding else None,
     )
 

@@ -1,6 +1,5 @@
 """From candidates to an ordered, graded answer."""
 
-import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -8,6 +7,7 @@ from numpy.typing import NDArray
 
 from keepwell.retrieval import weights
 from keepwell.retrieval.candidates import Gathered
+from keepwell.retrieval.grading import grade
 from keepwell.retrieval.models import Contribution, Explanation
 from keepwell.retrieval.ordering import Ranked, later_twin_first, unbury
 from keepwell.retrieval.priors import priors
@@ -27,13 +27,14 @@ class Ranking:
         self._signals = {name: column[: gathered.eligible] for name, column in measured.items()}
         self._signals |= priors(self._candidates, probe.now)
         self._is_turn = np.array([each.kind == Kind.TURN for each in self._candidates])
+        self._probe = probe
         self._passages = passages
 
     def best(self, limit: int) -> list[Ranked]:
         """Each memory once, by its best passage. A doubtful answer is cut short."""
         relevance = self._weighted(self._weights)
         totals = relevance + self._weighted(weights.PRIORS)
-        strong, sensible = self._grades()
+        strong, sensible = grade(self._probe, self._signals, self._is_turn, self._passages)
         if not strong.any():
             limit = min(limit, weights.WEAK_HITS)
         order = np.lexsort(([-each.serial for each in self._candidates], -totals))
@@ -71,19 +72,3 @@ class Ranking:
         columns = np.array([self._signals[name] for name in table])
         as_turn, as_note = np.array([*table.values()]).T @ columns
         return np.asarray(np.where(self._is_turn, as_turn, as_note))
-
-    def _grades(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-        """Which candidates are strong, and which are more than noise."""
-        signals = self._signals
-        strong = (
-            (signals["cosine"] >= weights.STRONG_COSINE)
-            | (signals["coverage"] >= weights.STRONG_COVERAGE)
-            | (signals["verbatim"] > 0)
-        )
-        sizes, floors = zip(*weights.NOISE_COSINE.items(), strict=True)
-        floor = np.interp(math.log(max(self._passages, 1)), np.log(sizes), floors)
-        sensible = strong | (signals["cosine"] >= floor) | (signals["coverage"] > 0)
-        if "window" in signals and strong.any():
-            # A bare "Yes, the blue one" matches nothing itself, yet answers the turn before it.
-            sensible |= self._is_turn & (signals["window"] > signals["maxsim"])
-        return strong, sensible

@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 from keepwell.retrieval.candidates import WINDOW
 from keepwell.retrieval.matching import Column, Overlap, count_terms, share, token_matches
 from keepwell.retrieval.probe import Probe
+from keepwell.store.kinds import Kind
 from keepwell.store.records import Candidate
+from keepwell.text import terms
 from keepwell.text.encoding import LABEL_SALT, SPEAKER_SALT
 from keepwell_infra.clock import DAY
 
@@ -17,7 +19,9 @@ type Signals = dict[str, Column]
 # People tell of an event afterwards, so the fall after a period is the gentler one.
 _DAYS_BEFORE, _DAYS_AFTER = 1, 5
 _JUST_OUTSIDE = 0.8
-_PER_YEAR_BACK = 0.85
+_PER_YEAR_OFF = 0.85
+_TIMELESS = {Kind.FACT, Kind.PREFERENCE, Kind.CONSTRAINT, Kind.PROCEDURE}
+_TIMELESS_SHARE = 0.25
 
 
 def measure(probe: Probe, overlap: Overlap) -> Signals:
@@ -32,7 +36,7 @@ def measure(probe: Probe, overlap: Overlap) -> Signals:
         "coverage": share(held, probe.idf),
         "literal": share(held, probe.idf * probe.literal),
         "label": share(labelled, probe.idf),
-        "verbatim": _flags([each.digest == probe.digest for each in candidates]),
+        "verbatim": np.array([terms.likeness(each.digest, probe.digest) for each in candidates]),
         "speaker": _flags(_marked(probe, marks, SPEAKER_SALT).any(axis=1)),
         "when": _when(probe, candidates),
     }
@@ -99,6 +103,9 @@ def _when(probe: Probe, candidates: Sequence[Candidate]) -> Column:
     nearness = np.where(
         inside, 1, _JUST_OUTSIDE * np.exp(-early / _DAYS_BEFORE - late / _DAYS_AFTER)
     )
-    # "In March" fits every March, and the latest best.
-    years_back = np.round((starts.max() - starts) / (365 * DAY))
-    return np.asarray((nearness * _PER_YEAR_BACK**years_back).max(axis=1))
+    # "In March" fits every March, and the nearest best.
+    years_off = np.abs(starts - probe.now) // (365 * DAY)
+    when = (nearness * _PER_YEAR_OFF ** (years_off - years_off.min())).max(axis=1)
+    # The day on which a lasting fact was stored says little: "what should I cook today?"
+    timeless = [not each.dated and each.kind in _TIMELESS for each in candidates]
+    return np.asarray(when if probe.only_when else np.where(timeless, _TIMELESS_SHARE * when, when))

@@ -78,6 +78,9 @@ SPREAD = 5.0
 # Grading. True paraphrases of short notes go as low as a cosine of 0.16, and the best of many
 # unrelated passages reaches 0.2, so the noise floor rises with the size of the store.
 STRONG_COSINE = 0.3
-STRONG_COVERAGE = 0.4
+COSINE_PER_COVERAGE = 0.25
+STRONG_COVERAGE = 0.6
+LEAST_LITERAL = 0.15
+IN_PERIOD = 0.82
 NOISE_COSINE = {10: 0.1, 1000: 0.2}
 WEAK_HITS = 3

@@ -11,15 +11,11 @@ from keepwell.store.reader import Reader
 from keepwell.store.records import Collection, Version, points_of, split_tags
 from keepwell.store.selection import facets_of, numbers_of
 from keepwell.text import bm25, encoding
+from keepwell.text.terms import digest_term
 from keepwell_infra.index import Index, Point
 
 # Applying points holds the GIL, so other requests get their turn between pieces.
 _PIECE = 128
-
-
-def digest_term(digest: int) -> int:
-    """The term under which the index finds a memory by its whole text."""
-    return digest & 0xFFFF_FFFF
 
 
 def catch_up(index: Index, reader: Reader, collection: Collection) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import NamedTuple
-from unicodedata import normalize
 
 GLOBAL = ""
 """The namespace of memories that have none."""
@@ -146,9 +145,3 @@ class Tally(NamedTuple):
     expired: int
     pinned: int
     versions: int
-
-
-def same_text(one: str, other: str) -> bool:
-    """Apart from surrounding space, line ends and Unicode form."""
-    first, second = (normalize("NFC", text).strip().splitlines() for text in (one, other))
-    return first == second

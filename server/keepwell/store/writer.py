@@ -15,7 +15,6 @@ from keepwell.store.records import (
     Statement,
     Version,
     points_of,
-    same_text,
     split_tags,
     token_term,
 )
@@ -159,7 +158,8 @@ class Writer(Reader):
             any_date=not statement.dated,
             occurred_at=statement.occurred_at,
         )
-        same = [each for each in alike if same_text(each.content, statement.content)]
+        text = terms.canonical(statement.content)
+        same = [each for each in alike if terms.canonical(each.content) == text]
         return max(
             same,
             key=lambda each: (each.dated == statement.dated, not each.key, each.serial),

@@ -16,6 +16,11 @@ HASH = np.dtype("<u4")
 _LOWER_CAMEL_CASE = re.compile(r"\b[a-z]{2,}+(?:[A-Z][a-z]*+)++\b")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _SPEAKER = re.compile(r"\s*([^\W\d][\w.'-]{0,30}(?: [\w.'-]{1,30}){0,2}):\s")
+_HEADINGS = terms.hashes(
+    "answer bug constraint context decision error example fact fix goal idea important issue note "
+    "plan preference problem question reason reminder result rule solution status summary task tip "
+    "todo update warning"
+)
 
 # A mark is a term's hash under a salt that says where the term stood.
 SPEAKER_SALT = 0x5EA4E401
@@ -71,7 +76,8 @@ def label_terms(key: str | None, tags: Iterable[str]) -> set[int]:
 def marks(content: str, author: str | None, key: str | None, tags: Iterable[str]) -> bytes:
     """The terms that name a memory's speaker, key and tags."""
     opener = _SPEAKER.match(content)
-    speakers = terms.hashes(f"{author or ''} {opener.group(1) if opener else ''}")
+    named = set(terms.hashes(opener.group(1))) if opener else set()
+    speakers = {*terms.hashes(author or ""), *(named if named.isdisjoint(_HEADINGS) else ())}
     salted = {term ^ SPEAKER_SALT for term in speakers}
     return pack(sorted(salted | {term ^ LABEL_SALT for term in label_terms(key, tags)}))
 

@@ -39,20 +39,30 @@ type _Parts = dict[str, str]
 type _Reader = Callable[[_Parts, date], list[Period]]
 
 
-def find(query: str, today: date) -> list[Period]:
+class Named(NamedTuple):
+    periods: list[Period]
+    rest: str
+    """The query without the words that named them."""
+
+
+def find(query: str, today: date) -> Named:
     text = " ".join(query.lower().split())
     if not _HINT.search(text):
-        return []
+        return Named([], query)
     mentions: list[list[Period]] = []
     for pattern, read in _READERS:
         for found in pattern.finditer(text):
             parts = {name: part for name, part in found.groupdict().items() if part}
             try:
-                mentions.append(read(parts, today))
+                periods = read(parts, today)
             except ValueError:  # Looks like a date but is none, such as 2026-02-31.
                 continue
+            if "since " in text[max(found.start() - 6, 0) : found.end()]:
+                begun = [period.first for period in periods if period.first <= today]
+                periods = [Period(first, today) for first in begun[:1]]
+            mentions.append(periods)
         text = pattern.sub("|", text)
-    return [period for mention in mentions[:_MAX_MENTIONS] for period in mention]
+    return Named([period for mention in mentions[:_MAX_MENTIONS] for period in mention], text)
 
 
 def _months(year: int, month: int, count: int = 1) -> Period:
@@ -66,17 +76,20 @@ def _days(first: date, count: int = 1) -> Period:
 
 
 def _in_years(parts: _Parts, today: date, in_year: Callable[[int], Period | None]) -> list[Period]:
-    """The period in the named year, or else in each recent year, latest first."""
+    """The period in the named year, or else the latest, the coming and the earlier ones."""
     if "year" in parts:
         years = [int(parts["year"])]
     elif "which_year" in parts:
         years = [today.year - (parts["which_year"] == "last")]
     else:
-        recent = filter(None, map(in_year, range(today.year, today.year - _YEARS_BACK, -1)))
+        recent = [*filter(None, map(in_year, range(today.year + 1, today.year - _YEARS_BACK, -1)))]
         begun = [period for period in recent if period.first <= today]
         if parts.get("which") == "last":
             return [period for period in begun if period.last < today][:1]
-        return begun[:1] if "which" in parts else begun
+        coming = [period for period in recent if period.first > today][-1:]
+        if parts.get("which") == "next":
+            return coming
+        return begun[:1] + coming + ([] if "which" in parts else begun[1:])
     return [*filter(None, map(in_year, years))]
 
 
@@ -134,7 +147,7 @@ def _ago(parts: _Parts, today: date) -> list[Period]:
 
 
 def _this_or_last(parts: _Parts, today: date) -> list[Period]:
-    period = _units_back(parts["unit"], int(parts["which"] == "last"), today)
+    period = _units_back(parts["unit"], {"last": 1, "this": 0, "next": -1}[parts["which"]], today)
     if parts["unit"] == "week" and parts["which"] == "last":
         # People also say it of a few days ago, so it runs on to the day before yesterday.
         return [Period(period.first, max(period.last, today - timedelta(2)))]
@@ -166,19 +179,22 @@ _FORMS: list[tuple[str, _Reader]] = [
     (rf"{_MONTH} (?:the )?{_DAY}\b{_IN_YEAR}?", _calendar),
     (rf"{_MONTH}{_IN_YEAR}", _calendar),
     (rf"(?:(?:on|the|from|since|of) |(?![0-9]+ may\b)){_DAY} (?:of )?{_MONTH}", _calendar),
-    (rf"(?:{_LEAD}|(?P<which>this|last) (?!may\b)|last (?=may\b)){_MONTH}", _calendar),
+    (rf"(?:{_LEAD}|(?P<which>this|last|next) (?!may\b)|last (?=may\b)){_MONTH}", _calendar),
     (rf"{_SEASON}{_IN_YEAR}", _season),
-    (rf"(?P<which>this|last) {_SEASON}", _season),
+    (rf"(?P<which>this|last|next) {_SEASON}", _season),
     (rf"(?:in|during|throughout|year|early|late|mid|end of|start of)[ -]{_YEAR}", _year),
     (rf"(?:last|past) {_COUNT} {_UNIT}", _up_to_now),
     (rf"(?:past|(?:in|over|during|within) the last) {_UNIT}(?! of\b)", _up_to_now),
     (rf"{_COUNT} {_UNIT} ago", _ago),
-    (r"(?P<which>this|last) (?P<unit>week|month|year)(?! of\b)", _this_or_last),
+    (r"(?P<which>this|last|next) (?P<unit>week|month|year)(?! of\b)", _this_or_last),
     (rf"(?:last|on) (?P<weekday>{'|'.join(_WEEKDAYS)}|weekend)(?! of\b| before\b)", _last_weekday),
     (r"day before yesterday", _days_ago(2)),
+    (r"tomorrow", _days_ago(-1)),
     (r"yesterday|last night", _days_ago(1)),
     (r"today|tonight|this (?:morning|afternoon|evening)", _days_ago(0)),
 ]
 _READERS = [(re.compile(rf"(?<![\w.-])(?:{form})(?!\w)"), read) for form, read in _FORMS]
 # Most queries hold none of these, and skip the forms.
-_HINT = re.compile(rf"[0-9]|day|night|ago|last|past|this|\b(?:{'|'.join(_MONTH_NUMBERS)})")
+_HINT = re.compile(
+    rf"[0-9]|day|night|ago|last|past|this|next|morrow|\b(?:{'|'.join(_MONTH_NUMBERS)})"
+)

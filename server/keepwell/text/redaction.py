@@ -47,9 +47,9 @@ _TOKEN = re.compile(
     _START + "(?:{})".format("|".join(f"(?P<{kind}>{form})" for kind, form in _TOKENS.items()))
 )
 
-_PASS = r"pass(?:word|wd|phrase)|(?<![a-z])pwd|(?<=[_.-])pass"
+_LOGIN_WORD = r"pass(?:word|wd|phrase)|(?<![a-z])pwd|(?<=[_.-])pass"
 _API_KEY = r"(?:api|access|secret|private|signing|encryption|master|admin|owner|account)[ _-]?key"
-_NAME = rf"(?P<password>{_PASS})|(?P<api_key>{_API_KEY}(?:_base)?)|secret|token|credentials?"
+_NAME = rf"(?P<password>{_LOGIN_WORD})|(?P<api_key>{_API_KEY}(?:_base)?)|secret|token|credentials?"
 _ASSIGN = r"""(?:\\?["']|[`*]{1,2})?\]?[ \t]{0,20}+(?P<sign>:=|=>|=|:)\*{0,2}+[ \t]{0,20}+"""
 _VALUE = (
     r"""(?P<quote>\\?["'`])?+"""

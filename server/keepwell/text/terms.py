@@ -61,9 +61,24 @@ def hashes(text: str) -> list[int]:
 
 
 def digest(text: str) -> int:
-    """63 bits, equal for texts that differ only in case, accents, spacing and punctuation."""
+    """63 bits. All but the last 16 ignore case, accents, spacing and punctuation."""
     words = _NOT_WORDS.sub(" ", fold(text).casefold()).strip() or text.strip()
-    return int.from_bytes(hashlib.blake2b(words.encode(), digest_size=8).digest()) >> 1
+    loose = int.from_bytes(hashlib.blake2b(words.encode(), digest_size=6).digest()) >> 1
+    return loose << 16 | zlib.crc32(canonical(text).encode()) & 0xFFFF
+
+
+def digest_term(of_digest: int) -> int:
+    """The term under which the index finds a memory by its whole text."""
+    return of_digest >> 16 & 0xFFFF_FFFF
+
+
+def likeness(one_digest: int, other: int) -> float:
+    return 1.0 if one_digest == other else 0.8 if one_digest >> 16 == other >> 16 else 0.0
+
+
+def canonical(text: str) -> str:
+    """Equal for the same text, whatever its surrounding space, line ends and Unicode form."""
+    return "\n".join(unicodedata.normalize("NFC", text).strip().splitlines())
 
 
 def _terms(text: str) -> Iterator[tuple[str, bool]]:

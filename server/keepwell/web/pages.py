@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from litestar import Router, get
+from litestar import Router, route
 from litestar.plugins.jinja import JinjaTemplateEngine
 from litestar.response import Template
 from litestar.template import TemplateConfig
@@ -14,7 +14,7 @@ TEMPLATES = TemplateConfig(
 _POLICY = {"Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'"}
 
 
-@get("/")
+@route("/", http_method=["GET", "HEAD"])
 async def first_page(request: HttpRequest) -> Template:
     base_url = runtime_of(request).services.settings.base_url or str(request.base_url).rstrip("/")
     return Template("index.html", context={"base_url": base_url}, headers=_POLICY)
