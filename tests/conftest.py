@@ -1,6 +1,8 @@
 import os
 import shutil
 import subprocess
+import sys
+from pathlib import Path
 
 import hypothesis
 import pytest
@@ -9,7 +11,8 @@ from keepwell.services import open_services
 from keepwell.settings import Settings
 from keepwell_tenants.accounts import create_tenant
 from keepwell_tenants.scope import OWNER, Scope
-from tests.harness import ROOT, Server
+from tests.harness import ROOT, Server, free_port, is_listening, wait_for
+from tests.oauth.by_hand import Browser
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -72,3 +75,46 @@ def data_folder():
     if not folder.exists():
         pytest.skip("the labelled data sets are not beside the checkout")
     return folder
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    program = needs(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
+    return {"executable_path": program}
+
+
+@pytest.fixture
+def signed_in(server, user):
+    with Browser(server) as browser:
+        browser.sign_in(user.owner_key)
+        yield browser
+
+
+@pytest.fixture(scope="session")
+def oidc_issuer():
+    """A real OpenID Connect server, whose people are made up by the tests."""
+    port, quiet = free_port(), subprocess.DEVNULL
+    command = [
+        Path(sys.executable).with_name("oidc-provider-mock"),
+        "--port",
+        str(port),
+        "-n",
+        "true",
+    ]
+    with subprocess.Popen(command, stdout=quiet, stderr=quiet) as process:
+        try:
+            wait_for(lambda: is_listening(port))
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            process.terminate()
+
+
+@pytest.fixture(scope="session")
+def oidc_settings(oidc_issuer):
+    return {"oidc_issuer": oidc_issuer, "oidc_client_id": "keepwell", "oidc_client_secret": "shh"}
+
+
+@pytest.fixture(scope="session")
+def oidc_server(tmp_path_factory, oidc_settings):
+    with Server(tmp_path_factory.mktemp("oidc"), signup="login", **oidc_settings) as running:
+        yield running

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import httpx2
@@ -25,7 +25,12 @@ def environment(data_dir, **settings):
         for name, value in os.environ.items()
         if not name.startswith("KEEPWELL_") or name == "KEEPWELL_MODEL_DIR"
     }
-    chosen = {"data_dir": data_dir, "admin_key": ADMIN_KEY, "rate_limit": 0} | settings
+    chosen = {
+        "data_dir": data_dir,
+        "admin_key": ADMIN_KEY,
+        "rate_limit": 0,
+        "address_rate_limit": 0,
+    } | settings
     return inherited | {
         f"KEEPWELL_{name.upper()}": str(value)
         for name, value in chosen.items()
@@ -127,8 +132,8 @@ class Server:
     def admin(self, method, path, **options):
         return self.http.request(method, f"/admin{path}", headers=bearer(ADMIN_KEY), **options)
 
-    def new_user(self, name="someone"):
-        made = ok(self.admin("POST", "/tenants", json={"name": name}))
+    def new_user(self, name="someone", **fields):
+        made = ok(self.admin("POST", "/tenants", json={"name": name, **fields}))
         return User(self, made["id"], made["user_id"], made["api_key"], made["owner_key"])
 
 
@@ -147,6 +152,25 @@ class User:
         return self.server.http.request(
             method, path, headers=bearer(key or self.api_key), **options
         )
+
+    def manage(self, method, path, **body):
+        """A call with the owner key that must succeed."""
+        return ok(self.request(method, f"/v1{path}", self.owner_key, json=body or None))
+
+    def limited(self, **terms):
+        """The same person, with a URL and a key on these terms."""
+        url, key = (self.manage("POST", "/credentials", kind=k, **terms) for k in ("url", "key"))
+        narrowed = replace(self, user_id=url["secret"], api_key=key["secret"])
+        narrowed.credential_ids = [url["id"], key["id"]]
+        return narrowed
+
+    def new_team(self, name="Platform", **members):
+        """With a member for each role given. Returns the id."""
+        team = self.manage("POST", "/teams", name=name)["id"]
+        for role, member in members.items():
+            code = self.manage("POST", f"/teams/{team}/invitations", role=role)["code"]
+            member.manage("POST", "/invitations/accept", code=code)
+        return team
 
     def store(self, content, **fields):
         """Returns the id."""
@@ -213,3 +237,8 @@ class User:
 
 def text_of(result):
     return result["content"][0]["text"]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -10,6 +10,8 @@ import sqlalchemy as sa
 
 from keepwell_infra.errors import DatabaseError
 
+Connection = sa.Connection
+
 metadata = sa.MetaData(
     naming_convention={
         "pk": "pk_%(table_name)s",

@@ -21,6 +21,7 @@ class Limits(BaseModel, frozen=True):
     max_search_results: int = Field(100, ge=10, description="The largest `limit` of a search.")
     max_page: int = Field(1_000, ge=50, description="The largest `limit` of a list.")
     max_memories: int = Field(1_000_000, ge=1, description="Memories per tenant.")
+    max_teams: int = Field(20, ge=0, description="Teams that one person is in.")
     max_streams: int = Field(20, ge=1, description="Open streams per user.")
 
     def check(self, setting: str, field: str, size: int, unit: str = "") -> None:

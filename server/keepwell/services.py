@@ -19,7 +19,9 @@ from keepwell_infra.index import Indexes
 from keepwell_infra.periodic import repeating
 from keepwell_infra.sql import Database
 from keepwell_tenants.authenticator import Authenticator
+from keepwell_tenants.housekeeping import remove_expired
 
+DATABASE_FILE = "keepwell.db"
 THREADS = 16
 """How many use cases run at once."""
 
@@ -41,7 +43,7 @@ def open_services(settings: Settings) -> Iterator[Services]:
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             stack.enter_context(filelock.FileLock(folder / "server.lock", timeout=0))
-            database = stack.enter_context(closing(Database(folder / "keepwell.db", THREADS)))
+            database = stack.enter_context(closing(Database(folder / DATABASE_FILE, THREADS)))
             migrate(database)
             pair(database, folder / "index")
         except filelock.Timeout:
@@ -61,8 +63,12 @@ def open_services(settings: Settings) -> Iterator[Services]:
 
         def prune() -> None:
             prune_audit(database, clock.now() - settings.audit_days * clock.DAY)
+            remove_expired(database)
 
+        authenticator = Authenticator(database)
+        stack.callback(authenticator.save_last_uses)
+        stack.enter_context(repeating("save last uses", 60, authenticator.save_last_uses))
         stack.callback(store.backlog.flush)
         stack.enter_context(repeating("write the audit backlog", 1, store.backlog.flush))
-        stack.enter_context(repeating("prune the audit trail", 3600, prune))
-        yield Services(settings, database, indexes, store, model, Authenticator(database))
+        stack.enter_context(repeating("prune old rows", 3600, prune))
+        yield Services(settings, database, indexes, store, model, authenticator)

@@ -37,3 +37,13 @@ class RateLimitedError(RefusalError):
 
 class OverloadedError(RefusalError):
     pass
+
+
+class MissingPermissionError(ForbiddenError):
+    def __init__(self, permission: str) -> None:
+        super().__init__(f"This needs the '{permission}' permission, which you lack.")
+        self.permission = permission
+
+
+class ExpiredError(UnauthenticatedError):
+    """The credential was a real one, so its caller is not guessing."""

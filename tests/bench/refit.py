@@ -21,6 +21,7 @@ from keepwell.retrieval.probe import make_probe
 from keepwell.retrieval.signals import measure
 from keepwell.retrieval.weights import FITTED
 from keepwell.settings import Settings
+from keepwell.text.encoding import embed
 from keepwell_tenants.accounts import create_tenant
 from keepwell_tenants.scope import OWNER, Scope
 from tests.bench import datasets
@@ -43,7 +44,14 @@ def examples(services, tenant, names):
         for question in tenant.questions:
             search = Search(query=question["query"])
             selection = select(scope, search)
-            probe = make_probe(services.model, reader, search, passages, selection.now)
+            probe = make_probe(
+                services.model,
+                reader,
+                search.query,
+                embed(services.model, search.query),
+                passages,
+                selection.now,
+            )
             found = gather(services.store, reader, probe, selection, search.limit)
             signals = measure(probe, found.overlap)
             eligible = found.overlap.candidates[: found.eligible]

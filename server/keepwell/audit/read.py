@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from keepwell.memories.fields import Input
+from keepwell.memories.fields import TeamName
+from keepwell.memories.models import TrailListing
 from keepwell.services import Services
 from keepwell.store.kinds import Layer
 from keepwell.store.trail import Entry
@@ -12,11 +13,8 @@ from keepwell_infra.clock import to_datetime
 from keepwell_tenants.scope import Permission, Scope
 
 
-class AuditListing(Input):
-    limit: int = Field(50, ge=1)
-    cursor: str | None = Field(
-        None, pattern=r"^([0-9a-f]{32})?$", description="The last page's next_cursor."
-    )
+class AuditListing(TrailListing):
+    team: TeamName = Field(None, description="For a team's owner: that team's trail.")
 
 
 class Served(BaseModel):
@@ -46,6 +44,7 @@ class AuditPage(BaseModel):
 
 def read_audit(services: Services, scope: Scope, listing: AuditListing) -> AuditPage:
     """Newest first."""
+    scope = scope.in_team(listing.team)
     scope.require(Permission.MANAGE)
     services.settings.check("max_page", "limit", listing.limit)
     services.store.backlog.flush()

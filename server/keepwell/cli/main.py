@@ -3,12 +3,16 @@
 import click
 
 from keepwell import __version__
+from keepwell.cli.admin import admin
 
 
 @click.group()
 @click.version_option(__version__, prog_name="Keepwell")
 def main() -> None:
     """A self-hosted memory server for AI assistants."""
+
+
+main.add_command(admin)
 
 
 @main.command()

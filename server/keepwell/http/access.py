@@ -5,10 +5,11 @@ from enum import StrEnum
 
 from litestar.handlers import BaseRouteHandler
 
-from keepwell.http.context import Caller, Connection, Runtime, runtime_of
+from keepwell.http.context import Caller, Connection, runtime_of, server_url
 from keepwell.memories.fields import Input, Namespace
 from keepwell.memories.intake import admitted
 from keepwell_tenants import admin_key
+from keepwell_tenants.allowance import Attempt
 from keepwell_tenants.errors import NotFoundError, UnauthenticatedError
 from keepwell_tenants.scope import Scope
 from keepwell_tenants.secret import SecretKind
@@ -18,10 +19,13 @@ class Access(StrEnum):
     PUBLIC = "public"
     ADMIN = "admin"
     USER = "user"
+    BROWSER = "browser"
+    """A session's cookie, which `web.browser` checks."""
 
 
 PUBLIC = {"access": Access.PUBLIC}
 ADMIN = {"access": Access.ADMIN}
+BROWSER = {"access": Access.BROWSER}
 HAS_HOME = {"has_home": True}
 """`?namespace=` gives the connection a home namespace."""
 METERS_ITSELF = {"meters_itself": True}
@@ -39,16 +43,49 @@ async def guard(connection: Connection, handler: BaseRouteHandler) -> None:
     runtime = runtime_of(connection)
     match access_of(handler):
         case Access.ADMIN:
-            await _check_admin(runtime, connection)
+            await _check_admin(connection)
         case Access.USER:
-            scope = await _identify(runtime, connection)
+            scope = await identify(connection)
+            if scope is None:
+                spend_for_address(connection, "failed credentials")
+                if "user_id" in connection.path_params:
+                    raise NotFoundError("There is nothing at this URL. Was it copied whole?")
+                raise UnauthenticatedError("That key or token is not valid.")
             if not handler.opt.get("meters_itself"):
                 runtime.allowance.spend(scope)
             if handler.opt.get("has_home") and (name := connection.query_params.get("namespace")):
                 home = admitted(runtime.services.settings, _Home(namespace=name)).namespace
+                scope.require_namespace(home)
                 scope = replace(scope, home=home)
-            agent = connection.headers.get("user-agent")
-            connection.scope["state"]["caller"] = Caller(runtime, scope).calling_itself(agent)
+            admit_caller(connection, scope)
+
+
+def admit_caller(connection: Connection, scope: Scope) -> None:
+    caller = Caller(runtime_of(connection), scope, server_url(connection))
+    connection.scope["state"]["caller"] = caller.calling_itself(
+        connection.headers.get("user-agent")
+    )
+
+
+async def identify(connection: Connection) -> Scope | None:
+    if user_id := connection.path_params.get("user_id"):
+        return await check_secret(connection, SecretKind.URL, user_id)
+    secret = _bearer(connection)
+    kind = SecretKind.ACCESS if secret.startswith(SecretKind.ACCESS.prefix) else SecretKind.KEY
+    return await check_secret(connection, kind, secret)
+
+
+async def check_secret(connection: Connection, kind: SecretKind, secret: str) -> Scope | None:
+    runtime, url = runtime_of(connection), server_url(connection)
+    authenticator = runtime.services.authenticator
+    known = authenticator.recall(kind, secret, url)
+    return known or await runtime.workers.run(authenticator.check, kind, secret, url)
+
+
+def spend_for_address(connection: Connection, attempt: Attempt) -> None:
+    """Uvicorn takes the address from forwarding headers only behind a trusted proxy."""
+    address = connection.client.host if connection.client else ""
+    runtime_of(connection).allowance.spend_for_address(address, attempt)
 
 
 def _bearer(connection: Connection) -> str:
@@ -58,24 +95,11 @@ def _bearer(connection: Connection) -> str:
     return token.strip()
 
 
-async def _identify(runtime: Runtime, connection: Connection) -> Scope:
-    async def check(kind: SecretKind, secret: str) -> Scope | None:
-        known = authenticator.recall(kind, secret)
-        return known or await runtime.workers.run(authenticator.check, kind, secret)
-
-    authenticator = runtime.services.authenticator
-    if user_id := connection.path_params.get("user_id"):
-        if scope := await check(SecretKind.URL, user_id):
-            return scope
-        raise NotFoundError("There is nothing at this URL. Check that it was copied whole.")
-    if scope := await check(SecretKind.KEY, _bearer(connection)):
-        return scope
-    raise UnauthenticatedError("That key is not valid.")
-
-
-async def _check_admin(runtime: Runtime, connection: Connection) -> None:
+async def _check_admin(connection: Connection) -> None:
+    runtime = runtime_of(connection)
     setting = runtime.services.settings.admin_key
     configured = setting.get_secret_value() if setting else None
     database, key = runtime.services.database, _bearer(connection)
     if not await runtime.workers.run(admin_key.verify, database, configured, key):
+        spend_for_address(connection, "failed credentials")
         raise UnauthenticatedError("That is not the admin key.")

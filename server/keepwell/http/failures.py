@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from typing import Any
+from urllib.parse import quote
 
 from litestar import Response
 from litestar.exceptions import HTTPException, ValidationException
 from pydantic import BaseModel, ValidationError
 
-from keepwell.http.context import HttpRequest
+from keepwell.http.context import HttpRequest, server_url
 from keepwell.http.request import NOT_AN_OBJECT
 from keepwell_infra.errors import PartError
 from keepwell_tenants import errors
@@ -57,10 +58,11 @@ class Failure:
         return Response(body, status_code=self.status, headers=self.headers, media_type=media_type)
 
 
-def describe(error: Exception) -> Failure:
+def describe(error: Exception, request: HttpRequest | None = None) -> Failure:
     match error:
         case errors.RefusalError():
-            return Failure(_STATUSES[type(error)], str(error), _headers(error))
+            status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
+            return Failure(status, str(error), _headers(error, request))
         case ValidationError():
             return _invalid((".".join(map(str, e["loc"])), e["msg"]) for e in error.errors())
         case ValidationException(extra=[{"key": "data", "message": "'data'"}]):  # No body at all.
@@ -80,20 +82,34 @@ def describe(error: Exception) -> Failure:
     )
 
 
-def problem_response(_request: HttpRequest, error: Exception) -> Response[Any]:
-    failure = describe(error)
+def problem_response(request: HttpRequest, error: Exception) -> Response[Any]:
+    failure = describe(error, request)
     return failure.response(failure.problem.model_dump(), PROBLEM_JSON)
 
 
-def _headers(error: errors.RefusalError) -> dict[str, str]:
+def _headers(error: errors.RefusalError, request: HttpRequest | None) -> dict[str, str]:
     match error:
         case errors.RateLimitedError():
             return {"Retry-After": str(error.retry_after)}
         case errors.OverloadedError():
             return {"Retry-After": "1"}
-        case errors.UnauthenticatedError():
-            return {"WWW-Authenticate": "Bearer"}
+        case errors.UnauthenticatedError() if request:
+            presented = "authorization" in request.headers
+            return _challenge(request, "read write", "invalid_token" if presented else None)
+        case errors.MissingPermissionError() if request:
+            return _challenge(request, error.permission, "insufficient_scope")
     return {}
+
+
+def _challenge(request: HttpRequest, scope: str, fault: str | None) -> dict[str, str]:
+    """Tells an OAuth client where to begin."""
+    path = request.scope["path"]
+    if "user_id" in request.path_params or path.startswith("/admin"):
+        return {"WWW-Authenticate": "Bearer"}
+    resource = {"/mcp": "/mcp", "/sse": "/sse", "/messages": "/sse"}.get(path, "")
+    metadata = f"{quote(server_url(request), safe=':/[]%')}/.well-known/oauth-protected-resource"
+    challenge = f'Bearer resource_metadata="{metadata}{resource}", scope="{scope}"'
+    return {"WWW-Authenticate": f'{challenge}, error="{fault}"' if fault else challenge}
 
 
 def _invalid(faults: Iterable[tuple[str, str]]) -> Failure:

@@ -22,7 +22,6 @@ _HEADERS = [
     (b"referrer-policy", b"no-referrer"),
     (b"x-content-type-options", b"nosniff"),
 ]
-_REPLACED = {name for name, _ in _HEADERS}
 
 
 class Gate:
@@ -40,8 +39,9 @@ class Gate:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                kept = (pair for pair in message["headers"] if pair[0] not in _REPLACED)
-                message["headers"] = [*kept, *_HEADERS]
+                own = {name for name, _ in message["headers"]}
+                missing = (pair for pair in _HEADERS if pair[0] not in own)
+                message["headers"] = [*message["headers"], *missing]
             await send(message)
 
         # A proxy may or may not take the prefix off.
@@ -66,7 +66,9 @@ class Gate:
             message = "This server does not answer to that Host. See KEEPWELL_PUBLIC_URL."
             return Failure(HTTPStatus.MISDIRECTED_REQUEST, message)
         origin = headers.get(b"origin", b"").decode("latin-1").lower()
-        if origin in ("", self._public_origin, f"http://{host}") or is_loopback(_hostname(origin)):
+        if origin in ("", self._public_origin, f"http://{host}", f"https://{host}") or is_loopback(
+            _hostname(origin)
+        ):
             return None
         return Failure(HTTPStatus.FORBIDDEN, "Requests from that Origin are not allowed.")
 

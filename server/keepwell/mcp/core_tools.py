@@ -23,7 +23,7 @@ class Update(Edit):
 
 async def _update(caller: Caller, update: Update) -> Saved:
     """With an id, `key` and `namespace` are new values. Without one, they name the memory."""
-    naming = {"id"} if update.id else {"id", "key", "namespace"}
+    naming = {"id", "team"} if update.id else {"id", "team", "key", "namespace"}
     reference = Reference(**update.model_dump(include=naming))
     edit = Edit(**update.model_dump(exclude=naming, exclude_unset=True))
     return await caller.run(write.edit_memory, reference, edit)
@@ -53,7 +53,7 @@ STORE = Tool(
     arguments=NewMemory,
     listed=[
         *("content", "key", "kind", "namespace", "tags", "importance", "author"),
-        *("occurred_at", "expires_at", "replaces"),
+        *("occurred_at", "expires_at", "replaces", "team"),
     ],
     result=Saved,
     run=lambda caller, draft: caller.run(write.store_memory, draft),
@@ -107,7 +107,7 @@ LIST = Tool(
     description="Browse memories, newest first.",
     effect=Effect.READS,
     arguments=Listing,
-    listed=["namespace", "tags", "author", "limit", "cursor", "include_expired"],
+    listed=["namespace", "tags", "author", "limit", "cursor", "include_expired", "team"],
     result=Page,
     run=_list,
     say=replies.page,

@@ -12,11 +12,12 @@ from litestar.response.streaming import ASGIStreamingResponse
 from litestar.types import ASGIApp, Receive, Scope, Send
 from mcp.server import Server
 
+from keepwell.http.access import identify
 from keepwell.http.context import HttpRequest, caller_of, runtime_of
 from keepwell.mcp.handshake_era import answer, client_named_in, read_call, reply
 from keepwell.mcp.streams import Stream, Streams
 from keepwell.mcp.tool import tool_error
-from keepwell_tenants.errors import NotFoundError, RateLimitedError
+from keepwell_tenants.errors import NotFoundError, RateLimitedError, RefusalError
 
 _KEEP_ALIVE_SECONDS = 15
 REFUSED = -32000
@@ -32,7 +33,7 @@ def open_stream(request: HttpRequest, streams: Streams) -> ASGIApp:
         with streams.open(caller_of(request).scope) as stream:
             query = {"session_id": stream.id} | {k: v for k, v in options.items() if v}
             await ASGIStreamingResponse(
-                iterator=_events(stream, f"{path}?{urlencode(query)}"),
+                iterator=_events(request, stream, f"{path}?{urlencode(query)}"),
                 media_type="text/event-stream",
                 headers={"X-Accel-Buffering": "no"},
             )(scope, receive, send)
@@ -40,18 +41,23 @@ def open_stream(request: HttpRequest, streams: Streams) -> ASGIApp:
     return serve
 
 
-async def _events(stream: Stream, endpoint: str) -> AsyncIterator[bytes]:
+async def _events(request: HttpRequest, stream: Stream, endpoint: str) -> AsyncIterator[bytes]:
     # With an id, a client that reconnects sends Last-Event-ID, by which we know it.
     yield f"event: endpoint\ndata: {endpoint}\nid: 0\n\n".encode()
     while True:
         try:
             async with asyncio.timeout(_KEEP_ALIVE_SECONDS):
-                event = b"event: message\ndata: " + await stream.next() + b"\n\n"
+                message = await stream.next()
         except TimeoutError:
-            event = b": keep-alive\n\n"
+            message = b""
         except asyncio.QueueShutDown:
             return
-        yield event
+        try:
+            if await identify(request) is None:  # Revoked or rotated since the stream opened.
+                return
+        except RefusalError:
+            return
+        yield b"event: message\ndata: " + message + b"\n\n" if message else b": keep-alive\n\n"
 
 
 async def accept_message(request: HttpRequest, streams: Streams, server: Server[Any]) -> ASGIApp:

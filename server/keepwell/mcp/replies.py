@@ -10,7 +10,10 @@ NOTHING_FOUND = "No relevant memories found."
 
 def saved(_request: object, result: Saved) -> str:
     verb = {"created": "Stored", "updated": "Updated", "unchanged": "Already stored"}[result.status]
-    details = [f"id: {result.id}", *_labelled(key=result.key, namespace=result.namespace)]
+    details = [
+        f"id: {result.id}",
+        *_labelled(team=result.team, key=result.key, namespace=result.namespace),
+    ]
     return "\n".join([f"{verb}. [{', '.join(details)}, version {result.version}]", *_notes(result)])
 
 
@@ -113,6 +116,7 @@ def _entry(memory: Memory, *more: str) -> str:
         str(memory.occurred_at.date()),
         memory.kind,
         *_labelled(
+            team=memory.team_name,
             key=memory.key,
             namespace=memory.namespace,
             author=memory.author,

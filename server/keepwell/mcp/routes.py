@@ -1,5 +1,6 @@
 """The MCP endpoints: by secret URL, and by bearer key."""
 
+import asyncio
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -13,7 +14,7 @@ from litestar.types import ASGIApp
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from keepwell.http.access import HAS_HOME, METERS_ITSELF
-from keepwell.http.context import HttpRequest
+from keepwell.http.context import HttpRequest, caller_of
 from keepwell.http.failures import describe
 from keepwell.mcp import catalogue, handshake_era, legacy_sse
 from keepwell.mcp.server import make_server
@@ -28,6 +29,10 @@ async def lifespan(app: Litestar) -> AsyncIterator[None]:
     # Host, Origin and the body's size are the gate's to check.
     manager = app.state["mcp_manager"] = StreamableHTTPSessionManager(
         server, stateless=True, json_response=True, max_request_body_size=sys.maxsize
+    )
+    loop, streams = asyncio.get_running_loop(), app.state["streams"]
+    app.state["runtime"].services.authenticator.listeners.append(
+        lambda tenant_id: loop.is_closed() or loop.call_soon_threadsafe(streams.recheck, tenant_id)
     )
     async with manager.run():
         yield
@@ -66,12 +71,12 @@ async def post_message(request: HttpRequest) -> ASGIApp:
 
 def _choose_tools(request: HttpRequest) -> None:
     as_mcp_memory = "user_id" in request.path_params and not request.scope["path"].endswith("/mcp")
-    name = request.query_params.get("tools")
+    name = request.query_params.get("tools") or caller_of(request).scope.toolset
     request.scope["state"]["tools"] = catalogue.toolset(name, as_mcp_memory=as_mcp_memory)
 
 
-def _failure(_request: HttpRequest, error: Exception) -> Response[Any]:
-    failure = describe(error)
+def _failure(request: HttpRequest, error: Exception) -> Response[Any]:
+    failure = describe(error, request)
     details = {"code": legacy_sse.REFUSED, "message": failure.message}
     return failure.response({"jsonrpc": "2.0", "id": None, "error": details})
 

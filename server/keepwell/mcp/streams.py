@@ -40,7 +40,7 @@ class Streams:
 
     @contextmanager
     def open(self, scope: Scope) -> Iterator[Stream]:
-        streams = self._by_tenant.setdefault(scope.tenant_id, {})
+        streams = self._by_tenant.setdefault(scope.actor_id, {})
         if len(streams) >= self._per_user:
             raise RateLimitedError(
                 f"You have {self._per_user} streams open, which is the limit "
@@ -55,11 +55,16 @@ class Streams:
             stream.close()
             del streams[stream.id]
             if not streams:
-                del self._by_tenant[scope.tenant_id]
+                del self._by_tenant[scope.actor_id]
 
     def find(self, scope: Scope, stream_id: str) -> Stream | None:
-        stream = self._by_tenant.get(scope.tenant_id, {}).get(stream_id)
+        stream = self._by_tenant.get(scope.actor_id, {}).get(stream_id)
         return stream if stream and stream.credential_id == scope.credential_id else None
+
+    def recheck(self, tenant_id: str) -> None:
+        """Wake the person's streams with an empty message, so that each checks its credential."""
+        for stream in self._by_tenant.get(tenant_id, {}).values():
+            stream.send(b"")
 
     def close_all(self) -> None:
         for streams in self._by_tenant.values():

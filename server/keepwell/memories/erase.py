@@ -5,7 +5,7 @@ from collections import Counter
 from keepwell.memories.fields import ALL
 from keepwell.memories.intake import admitted
 from keepwell.memories.models import Clear, Cleared, Deleted, Reference
-from keepwell.memories.reach import locate, namespaces_to_read
+from keepwell.memories.reach import holder_of, locate, namespaces_to_read
 from keepwell.services import Services
 from keepwell.store.reader import ABOVE_ALL
 from keepwell.store.selection import Selection
@@ -16,8 +16,10 @@ _PIECE = 100
 
 
 def delete_memory(services: Services, scope: Scope, reference: Reference) -> Deleted:
+    scope = holder_of(services, scope, reference)
+    scope.require(Permission.WRITE)
     with services.store.erasing(), services.store.write(scope) as writer:
-        current = locate(writer, scope, admitted(services.settings, reference))
+        current = locate(writer, admitted(services.settings, reference))
         writer.erase([current])
         writer.record("delete", memory_id=current.id, version=current.version)
     return Deleted(id=current.id, status="deleted")
@@ -25,6 +27,7 @@ def delete_memory(services: Services, scope: Scope, reference: Reference) -> Del
 
 def clear_memories(services: Services, scope: Scope, request: Clear) -> Cleared:
     """In pieces, newest first, so that others can write meanwhile and later saves are spared."""
+    scope = scope.in_team(request.team)
     scope.require(Permission.CLEAR)
     if not request.confirm:
         raise InvalidInputError("confirm: must be true. This destroys memories for good.")

@@ -6,10 +6,10 @@ from datetime import datetime
 
 from pydantic import BaseModel, Field
 
-from keepwell.memories.fields import Input, Name, Namespace, NamespaceOrAll
+from keepwell.memories.fields import Input, Name, Namespace, NamespaceOrAll, TeamName
 from keepwell.memories.intake import admitted
 from keepwell.memories.models import Memory, Reference, memory_fields
-from keepwell.memories.reach import locate, namespaces_to_read, widest_default
+from keepwell.memories.reach import holder_of, locate, namespaces_to_read, widest_default
 from keepwell.services import Services
 from keepwell.store.links import LinkType
 from keepwell.store.reader import ABOVE_ALL
@@ -45,6 +45,7 @@ class Wanted(Input):
     ids: list[Name] = Field([], max_length=1000, fail_fast=True)
     keys: list[Name] = Field([], max_length=1000, fail_fast=True)
     namespace: Namespace | None = Field(None, description="Where the keys are.")
+    team: TeamName = Field(None, description="Whose the keys are, if not your own.")
     history: bool = Field(True, description="Include each memory's last 10 earlier versions.")
 
 
@@ -73,6 +74,7 @@ class Related(BaseModel):
 
 class StatsRequest(Input):
     namespace: NamespaceOrAll | None = Field(None, description="Count only this one.")
+    team: TeamName = Field(None, description="Count this team's memories, not your own.")
 
 
 class Stats(BaseModel):
@@ -89,31 +91,39 @@ def get_history(
 ) -> History:
     """Newest first, the current version included."""
     services.settings.check("max_page", "limit", listing.limit)
-    with services.store.read(scope) as reader:
-        current = locate(reader, scope, reference)
-        found = reader.history(current.id, int(listing.cursor or ABOVE_ALL), listing.limit)
-    more = found and found[-1].version > 1
-    return History(items=[*map(_past, found)], next_cursor=str(found[-1].version) if more else None)
+    with services.store.read(holder_of(services, scope, reference)) as reader:
+        current = locate(reader, reference)
+        below = min(int(listing.cursor or ABOVE_ALL), current.version + 1)
+        found = reader.history(current.id, below, listing.limit)
+    # By number, since versions in a namespace out of reach are missing from the page.
+    rest = below - listing.limit
+    items = [_past(each, reader.scope) for each in found]
+    return History(items=items, next_cursor=str(rest) if rest > 1 else None)
 
 
 def get_memories(services: Services, scope: Scope, wanted: Wanted) -> Wholes:
     wanted = admitted(services.settings, wanted)
     references = [(each, Reference(id=each)) for each in wanted.ids]
-    references += [(key, Reference(key=key, namespace=wanted.namespace)) for key in wanted.keys]
+    references += [
+        (key, Reference(key=key, namespace=wanted.namespace, team=wanted.team))
+        for key in wanted.keys
+    ]
     if not references:
         raise InvalidInputError("ids: give at least one id or key.")
     services.settings.check("max_search_results", "ids", len(references), "ids and keys")
-    found: dict[int, Whole] = {}
+    found: dict[str, Whole] = {}
     missing = dict.fromkeys(name for name, _ in references)
     earlier = _VERSIONS_WITH_EACH if wanted.history else 0
-    with services.store.read(scope) as reader:
-        for name, reference in references:
-            with suppress(NotFoundError):
-                current = locate(reader, scope, reference)
-                history = [*map(_past, reader.history(current.id, current.version, earlier))]
-                found[current.origin] = Whole(**memory_fields(current), history=history)
-                missing.pop(name, None)
-    services.store.backlog.add(scope.tenant_id, [], found.keys())
+    for name, reference in references:
+        holder = holder_of(services, scope, reference)
+        with services.store.read(holder) as reader, suppress(NotFoundError):
+            current = locate(reader, reference)
+            history = [
+                _past(each, holder) for each in reader.history(current.id, current.version, earlier)
+            ]
+            found[current.id] = Whole(**memory_fields(current, holder), history=history)
+            services.store.backlog.add(holder.tenant_id, [], [current.origin])
+            missing.pop(name, None)
     return Wholes(memories=[*found.values()], not_found=[*missing])
 
 
@@ -122,8 +132,9 @@ def get_related(
 ) -> Related:
     """One hop, strongest first."""
     services.settings.check("max_search_results", "limit", listing.limit)
+    scope = holder_of(services, scope, reference)
     with services.store.read(scope) as reader:
-        origin = locate(reader, scope, admitted(services.settings, reference)).origin
+        origin = locate(reader, admitted(services.settings, reference)).origin
         links = {
             link.source + link.target - origin: link
             for link in reader.links.at(origin)
@@ -131,7 +142,11 @@ def get_related(
         }
         others = reader.with_origins(links, Selection(now=clock.now()))
     results = [
-        Linked(**memory_fields(others[other]), relationship_type=link.type, strength=link.strength)
+        Linked(
+            **memory_fields(others[other], scope),
+            relationship_type=link.type,
+            strength=link.strength,
+        )
         for other, link in links.items()
         if other in others
     ]
@@ -141,7 +156,7 @@ def get_related(
 def get_stats(services: Services, scope: Scope, request: StatsRequest) -> Stats:
     named = admitted(services.settings, request).namespace
     namespaces = namespaces_to_read(scope, widest_default(scope) if named is None else named)
-    with services.store.read(scope) as reader:
+    with services.store.read(scope.in_team(request.team)) as reader:
         tallies = reader.tallies(Selection(now=None, namespaces=namespaces), clock.now())
     by_kind: Counter[str] = Counter()
     by_namespace: Counter[str] = Counter()
@@ -158,7 +173,7 @@ def get_stats(services: Services, scope: Scope, request: StatsRequest) -> Stats:
     )
 
 
-def _past(version: Version) -> Past:
+def _past(version: Version, scope: Scope) -> Past:
     until = None if version.valid_to is None else clock.to_datetime(version.valid_to)
     since = clock.to_datetime(version.valid_from)
-    return Past(**memory_fields(version), valid_from=since, valid_to=until)
+    return Past(**memory_fields(version, scope), valid_from=since, valid_to=until)

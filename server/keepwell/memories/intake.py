@@ -10,7 +10,7 @@ from keepwell.settings import Settings
 from keepwell.text.redaction import MARKER, find_secrets, names_a_secret
 
 _PROSE = {"content", "query", "author", "name"}
-_NAMES = {"key", "keys", "namespace", "session", "tags"}
+_NAMES = {"key", "keys", "namespace", "namespaces", "session", "tags"}
 
 
 class Redactor:

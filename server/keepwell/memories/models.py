@@ -16,11 +16,13 @@ from keepwell.memories.fields import (
     Namespace,
     NamespaceOrAll,
     Tags,
+    TeamName,
     Text,
 )
 from keepwell.store.kinds import Kind
 from keepwell.store.records import Version, split_tags
 from keepwell_infra.clock import to_datetime
+from keepwell_tenants.scope import Scope
 
 
 class MemoryFields(Input):
@@ -37,6 +39,7 @@ class MemoryFields(Input):
     occurred_at: Moment = Field(None, description="When it happened, if not now (ISO 8601).")
     expires_at: Moment = Field(None, description="When it stops being true (ISO 8601).")
     metadata: dict[str, Any] | None = None
+    team: TeamName = Field(None, description="Share it with this team (name or id).")
 
 
 class NewMemory(MemoryFields):
@@ -66,9 +69,11 @@ class Reference(Input):
     id: Label = None
     key: Label = None
     namespace: Namespace | None = None
+    team: TeamName = None
 
 
 class Filters(Input):
+    team: TeamName = Field(None, description='Only this team\'s (name or id). "" is only your own.')
     namespace: NamespaceOrAll | None = Field(
         None, description='Only this one. "*" is all; "" is the global memories.'
     )
@@ -90,7 +95,15 @@ class Listing(Filters):
     include_expired: bool = False
 
 
+class TrailListing(Input):
+    limit: int = Field(50, ge=1)
+    cursor: str | None = Field(
+        None, pattern=r"^([0-9a-f]{32})?$", description="The last page's next_cursor."
+    )
+
+
 class Clear(Input):
+    team: TeamName = Field(None, description="Clear this team's memories, not your own.")
     confirm: bool = Field(description="Must be true.")
     namespace: NamespaceOrAll | None = Field(
         None, description="Only this one. Without it: this connection's home, or else everything."
@@ -107,6 +120,9 @@ class Memory(BaseModel):
     importance: float
     pinned: bool
     author: str | None
+    author_id: str | None = Field(description="In a team: the member who wrote this version.")
+    team: str | None = Field(description="The id of the team that holds it. Null for your own.")
+    team_name: str | None
     session: str | None
     metadata: dict[str, Any]
     version: int
@@ -132,6 +148,7 @@ class Saved(BaseModel):
     version: int
     key: str | None
     namespace: str | None
+    team: str | None
     redacted: list[str] = Field(description="The kinds of secret that were removed.")
     similar: list[Neighbour] | None = Field(
         description="Close memories in the namespace. Null if they could not be looked up."
@@ -163,7 +180,7 @@ class Page(Stretch):
     total: int
 
 
-def memory_fields(version: Version) -> dict[str, Any]:
+def memory_fields(version: Version, scope: Scope) -> dict[str, Any]:
     return {
         "id": version.id,
         "content": version.content,
@@ -174,6 +191,9 @@ def memory_fields(version: Version) -> dict[str, Any]:
         "importance": version.importance,
         "pinned": version.pinned,
         "author": version.author,
+        "author_id": version.author_id,
+        "team": scope.team and scope.team.id,
+        "team_name": scope.team and scope.team.name,
         "session": version.session,
         "metadata": from_json(version.metadata),
         "version": version.version,
@@ -184,5 +204,5 @@ def memory_fields(version: Version) -> dict[str, Any]:
     }
 
 
-def to_memory(version: Version) -> Memory:
-    return Memory(**memory_fields(version))
+def to_memory(version: Version, scope: Scope) -> Memory:
+    return Memory(**memory_fields(version, scope))

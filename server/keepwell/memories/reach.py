@@ -2,23 +2,29 @@
 
 from keepwell.memories.fields import ALL
 from keepwell.memories.models import Filters, Reference
+from keepwell.services import Services
 from keepwell.store.reader import Reader
 from keepwell.store.records import GLOBAL, Version
 from keepwell.store.selection import Selection
 from keepwell_infra import clock
 from keepwell_tenants.errors import InvalidInputError, NotFoundError
-from keepwell_tenants.scope import Scope
+from keepwell_tenants.scope import Permission, Scope
 
 
 def namespace_to_write(scope: Scope, named: str | None) -> str:
-    return (scope.home or GLOBAL) if named is None else named
+    namespace = (scope.home or GLOBAL) if named is None else named
+    scope.require_namespace(namespace)
+    return namespace
 
 
 def namespaces_to_read(scope: Scope, named: str | None) -> list[str] | None:
     """None for all."""
     if named is None:
-        return [scope.home, GLOBAL] if scope.home else [GLOBAL]
-    return None if named == ALL else [named]
+        return [*filter(scope.reaches, [scope.home, GLOBAL] if scope.home else [GLOBAL])]
+    if named == ALL:
+        return None if scope.namespaces is None else [*scope.namespaces]
+    scope.require_namespace(named)
+    return [named]
 
 
 def widest_default(scope: Scope) -> str | None:
@@ -41,7 +47,18 @@ def select(scope: Scope, filters: Filters, *, expired: bool = False) -> Selectio
     )
 
 
-def locate(reader: Reader, scope: Scope, reference: Reference) -> Version:
+def holder_of(services: Services, scope: Scope, reference: Reference) -> Scope:
+    """An id is enough to name a team's memory. A key is the person's unless a team is given."""
+    if reference.team is None and reference.id and scope.teams and scope.allows(Permission.READ):
+        for each in scope.with_teams():
+            with services.store.read(each) as reader:
+                if reader.current(reference.id):
+                    return each
+    return scope.in_team(reference.team)
+
+
+def locate(reader: Reader, reference: Reference) -> Version:
+    scope = reader.scope
     if reference.id:
         if found := reader.current(reference.id):
             return found

@@ -2,7 +2,7 @@
 
 from keepwell.memories.intake import admitted
 from keepwell.memories.models import Listing, Memory, Page, Reference, Stretch, to_memory
-from keepwell.memories.reach import locate, select
+from keepwell.memories.reach import holder_of, locate, select
 from keepwell.services import Services
 from keepwell.store.reader import ABOVE_ALL
 from keepwell.store.selection import Selection
@@ -10,13 +10,13 @@ from keepwell_tenants.scope import Scope
 
 
 def get_memory(services: Services, scope: Scope, reference: Reference) -> Memory:
-    with services.store.read(scope) as reader:
-        return to_memory(locate(reader, scope, reference))
+    with services.store.read(holder_of(services, scope, reference)) as reader:
+        return to_memory(locate(reader, reference), reader.scope)
 
 
 def list_memories(services: Services, scope: Scope, listing: Listing) -> Page:
     stretch = list_stretch(services, scope, listing)
-    with services.store.read(scope) as reader:
+    with services.store.read(scope.in_team(listing.team)) as reader:
         return Page(**dict(stretch), total=reader.count(_selected(services, scope, listing)))
 
 
@@ -24,13 +24,13 @@ def list_stretch(services: Services, scope: Scope, listing: Listing) -> Stretch:
     """Newest first. An edit keeps a memory's place, so paging neither skips nor repeats."""
     services.settings.check("max_page", "limit", listing.limit)
     below = int(listing.cursor or ABOVE_ALL)
-    with services.store.read(scope) as reader:
+    with services.store.read(scope.in_team(listing.team)) as reader:
         found = reader.page(
             _selected(services, scope, listing), below, listing.offset, listing.limit + 1
         )
     shown = found[: listing.limit]
     return Stretch(
-        items=[*map(to_memory, shown)],
+        items=[to_memory(each, reader.scope) for each in shown],
         next_cursor=str(shown[-1].origin) if len(found) > len(shown) else None,
     )
 

@@ -16,6 +16,7 @@ from keepwell.store.records import (
 )
 from keepwell.text.terms import canonical
 from keepwell_infra.clock import to_instant
+from keepwell_tenants.scope import Scope
 
 _STORED_FORMS: dict[str, Callable[[Any], Any]] = {
     "tags": join_tags,
@@ -50,6 +51,15 @@ def edited(edit: Edit, current: Version, restored: Version | None, now: int) -> 
     return replace(basis, **resets, **_given(edit))
 
 
+def signed(statement: Statement, scope: Scope, previous: Version | None) -> Statement:
+    """In a team, the author is whoever wrote the text, whatever the request says."""
+    if scope.team is None:
+        return statement
+    if previous and previous.content == statement.content:
+        return replace(statement, author=previous.author, author_id=previous.author_id)
+    return replace(statement, author=scope.actor_name, author_id=scope.actor_id)
+
+
 def _revived(version: Version, now: int) -> Statement:
     statement = version.statement
     return replace(statement, expires_at=None) if statement.expired(now) else statement
@@ -68,6 +78,7 @@ def _plain(content: str, now: int) -> Statement:
         importance=0.5,
         pinned=False,
         author=None,
+        author_id=None,
         session=None,
         expires_at=None,
         metadata="{}",

@@ -1,6 +1,7 @@
 """Use cases that store and edit. Text is embedded first, so no transaction waits on the model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from keepwell.memories import statements
@@ -14,7 +15,7 @@ from keepwell.memories.models import (
     SavedBatch,
     SaveStatus,
 )
-from keepwell.memories.reach import locate, namespace_to_write
+from keepwell.memories.reach import holder_of, locate, namespace_to_write
 from keepwell.memories.similar import link_similar
 from keepwell.services import Services
 from keepwell.store.records import Statement, Version
@@ -51,13 +52,16 @@ def store_memories(services: Services, scope: Scope, batch: NewMemories) -> Save
 
 
 def edit_memory(services: Services, scope: Scope, reference: Reference, edit: Edit) -> Saved:
+    if edit.team is not None:
+        reference = reference.model_copy(update={"team": edit.team})
+    scope = holder_of(services, scope, reference)
     scope.require(Permission.WRITE)
     edit, redacted = admit(services.settings, edit)
-    if not edit.model_fields_set - {"expected_version"}:
+    if not edit.model_fields_set - {"expected_version", "team"}:
         raise InvalidInputError("Give at least one field to change, such as content.")
     encoded = encode(services.model, edit.content) if edit.content else None
     with services.store.write(scope) as writer:
-        previous = locate(writer, scope, admitted(services.settings, reference))
+        previous = locate(writer, admitted(services.settings, reference))
         if edit.expected_version not in (None, previous.version):
             raise ConflictError(
                 f"expected_version: the memory is now at version {previous.version}. "
@@ -75,13 +79,18 @@ def edit_memory(services: Services, scope: Scope, reference: Reference, edit: Ed
 def _store_all(
     services: Services, scope: Scope, admitted_drafts: Sequence[tuple[NewMemory, list[str]]]
 ) -> list[Saved]:
-    scope.require(Permission.WRITE)
     drafts, redacted = zip(*admitted_drafts, strict=True)
+    targets = {scope.in_team(team) for team in {draft.team for draft in drafts}}
+    if len(targets) > 1:
+        raise InvalidInputError("team: a batch goes to one place, your own memory or one team's.")
+    (scope,) = targets
+    scope.require(Permission.WRITE)
+    limit = services.settings.max_memories if scope.max_memories is None else scope.max_memories
     encoded = [encode(services.model, draft.content) for draft in drafts]
     with services.store.write(scope) as writer:
         held = writer.memory_count
         outcomes = [_store(writer, scope, *pair) for pair in zip(drafts, encoded, strict=True)]
-        if writer.memory_count > max(held, limit := services.settings.max_memories):
+        if writer.memory_count > max(held, limit):
             raise ForbiddenError(
                 f"This would pass the limit of {limit:,} memories (KEEPWELL_MAX_MEMORIES). "
                 f"Nothing was stored. Delete some first."
@@ -94,12 +103,12 @@ def _store(writer: Writer, scope: Scope, draft: NewMemory, encoded: Sequence[Pas
     namespace = namespace_to_write(scope, draft.namespace)
     fresh = statements.first_statement(draft, namespace, writer.now)
     if draft.replaces:
-        previous: Version | None = locate(writer, scope, Reference(id=draft.replaces))
+        previous: Version | None = locate(writer, Reference(id=draft.replaces))
     else:
         keyed = writer.with_key(draft.key).get(namespace) if draft.key else None
         previous = keyed or writer.repeated_by(fresh)
     if previous is None:
-        return _Outcome(writer.add(fresh, encoded), "created")
+        return _Outcome(writer.add(statements.signed(fresh, scope, None), encoded), "created")
     statement = statements.restatement(draft, previous, writer.now)
     if statement.content == previous.content != draft.content:
         encoded = writer.passages_of(previous)  # They mark places in the text that stays.
@@ -113,6 +122,7 @@ def _revise(
     encoded: Sequence[Passage],
     restated: bool,
 ) -> _Outcome:
+    statement = statements.signed(statement, writer.scope, previous)
     if statement == previous.statement:
         if restated:
             writer.mark_restated(previous)
@@ -126,9 +136,11 @@ def _revise(
 def _version_to_restore(writer: Writer, current: Version, number: int | None) -> Version | None:
     if number is None:
         return None
-    if number > current.version:
-        raise NotFoundError(f"restore_version: this memory has versions 1 to {current.version}.")
-    return writer.history(current.id, below=number + 1, limit=1)[0]
+    if number <= current.version and (found := writer.history(current.id, number + 1, 1)):
+        return found[0]
+    raise NotFoundError(
+        f"restore_version: not found. This memory has versions 1 to {current.version}."
+    )
 
 
 def _record(writer: Writer, outcomes: Sequence[_Outcome]) -> None:
@@ -139,7 +151,11 @@ def _record(writer: Writer, outcomes: Sequence[_Outcome]) -> None:
 def _replies(
     services: Services, scope: Scope, outcomes: Sequence[_Outcome], redacted: Sequence[list[str]]
 ) -> list[Saved]:
-    similar = link_similar(services, scope, [outcome.version for outcome in outcomes])
+    # A credential that only writes gets its links made, and is told nothing of them.
+    reading = replace(scope, permissions=scope.permissions | {Permission.READ})
+    similar = link_similar(services, reading, [outcome.version for outcome in outcomes])
+    if not scope.allows(Permission.READ):
+        similar = {}
     return [
         Saved(
             id=version.id,
@@ -147,6 +163,7 @@ def _replies(
             version=version.version,
             key=version.key,
             namespace=version.namespace or None,
+            team=scope.team and scope.team.id,
             redacted=kinds,
             similar=None if similar is None else similar.get(version.serial, []),
         )

@@ -7,7 +7,6 @@ from string import punctuation
 import numpy as np
 from numpy.typing import NDArray
 
-from keepwell.retrieval.models import Search
 from keepwell.store.reader import Reader
 from keepwell.store.records import token_term
 from keepwell.text import bm25, encoding, periods, terms
@@ -53,12 +52,19 @@ class Probe:
     """None in keyword mode."""
 
 
-def make_probe(model: Embedder, reader: Reader, search: Search, passages: int, now: int) -> Probe:
-    named = periods.find(search.query, clock.to_datetime(now).date())
-    analysed = terms.analyse(search.query)
+def make_probe(
+    model: Embedder,
+    reader: Reader,
+    query: str,
+    embedding: Embedding | None,
+    passages: int,
+    now: int,
+) -> Probe:
+    """One per collection, as each has its own statistics."""
+    named = periods.find(query, clock.to_datetime(now).date())
+    analysed = terms.analyse(query)
     hashes = sorted({term.hash for term in analysed})
     literal = {term.hash for term in analysed if term.literal}
-    embedding = encoding.embed(model, search.query) if search.mode == "hybrid" else None
     tokens = embedding.token_ids.tolist() if embedding else []
     holders = reader.holders([*hashes, *map(token_term, tokens)])
     total = passages + _IMAGINED_PASSAGES
@@ -69,7 +75,7 @@ def make_probe(model: Embedder, reader: Reader, search: Search, passages: int, n
     ]
     return Probe(
         now=now,
-        digest=terms.digest(search.query),
+        digest=terms.digest(query),
         terms=np.array(hashes, encoding.HASH),
         idf=bm25.idf([holders.get(term, 0) for term in hashes], total),
         literal=np.array([term in literal for term in hashes], np.bool_),

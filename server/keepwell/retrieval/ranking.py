@@ -20,12 +20,13 @@ _BEYOND_LIMIT = 10  # A twin just past the limit may belong within it.
 
 
 class Ranking:
-    def __init__(self, probe: Probe, gathered: Gathered, passages: int) -> None:
+    def __init__(self, probe: Probe, gathered: Gathered, passages: int, shared: bool) -> None:
         self._candidates = gathered.overlap.candidates[: gathered.eligible]
         self._weights = weights.HYBRID if probe.meaning else weights.KEYWORD
         measured = measure(probe, gathered.overlap)
         self._signals = {name: column[: gathered.eligible] for name, column in measured.items()}
         self._signals |= priors(self._candidates, probe.now)
+        self._signals["shared"] = np.full(len(self._candidates), float(shared))
         self._is_turn = np.array([each.kind == Kind.TURN for each in self._candidates])
         self._probe = probe
         self._passages = passages

@@ -49,7 +49,7 @@ KEYWORD = {name: HYBRID[name] for name in ("verbatim", "literal", "label", "when
     "constant": Weight(10, 10),
 }
 
-# All of them together span 3.3, and a clearly better match leads by more.
+# Within one collection they span 3.3, and a clearly better match leads by more.
 PRIORS = {
     # Halves with each half-life of the memory's kind.
     "recency": Weight(0.6, 0.6),
@@ -60,6 +60,8 @@ PRIORS = {
     "binding": Weight(0, 0.4),
     # Rises from 0 towards 1 with deliberate use.
     "use": Weight(0.3, 0.3),
+    # It is a team's, so the person's own near-equal memory comes first.
+    "shared": Weight(-2, -2),
 }
 
 # Near-twins share half of their terms. They match "about equally" within TWIN_GAP if they differ

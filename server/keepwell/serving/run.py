@@ -11,17 +11,15 @@ import click
 import uvicorn
 
 from keepwell import __version__
-from keepwell.http.context import Runtime
 from keepwell.http.gate import Gate
 from keepwell.http.workers import Workers
 from keepwell.mcp.streams import Streams
 from keepwell.operator.first_start import first_start
 from keepwell.services import open_services
 from keepwell.serving import logs
-from keepwell.serving.app import make_app
+from keepwell.serving.app import make_app, make_runtime
 from keepwell.serving.welcome import announce_secrets
 from keepwell.settings import PREFIX, Settings, StartupError
-from keepwell_tenants.allowance import Allowance
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +61,7 @@ def serve(settings: Settings, host: str, port: int) -> None:
         with first_start(services) as secrets:
             announce_secrets(secrets, base_url, settings.data_dir)
         streams = Streams(settings.max_streams)
-        app = make_app(Runtime(services, workers, Allowance(settings.rate_limit)), streams)
+        app = make_app(make_runtime(services, workers, host), streams)
         config = uvicorn.Config(
             Gate(app, settings, host),
             interface="asgi3",

@@ -37,7 +37,7 @@ def _describe(secrets: NewSecrets, base_url: str) -> str:
             f"  claude mcp add --transport http --scope user keepwell {url}\n"
             f"In any other MCP client, add it as a remote server.\n\n"
             f"API key (REST, and /mcp):  {user.api_key}\n"
-            f"Owner key (not for assistants):  {user.owner_key}\n"
+            f"Owner key (to sign in; not for assistants):  {user.owner_key}\n"
         )
     if secrets.admin_key:
         text += f"Admin key (adds users):  {secrets.admin_key}\n"

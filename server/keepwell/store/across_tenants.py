@@ -1,12 +1,30 @@
 """The operator's work on rows, which has no Scope. It goes in pieces, so that others can write."""
 
 import sqlalchemy as sa
+from pydantic import BaseModel
 
 from keepwell.store import scoped, texts
-from keepwell.store.tables import audit, links, passages, term_counts, tombstones, versions
+from keepwell.store.tables import (
+    audit,
+    collections,
+    links,
+    passages,
+    term_counts,
+    tombstones,
+    versions,
+)
 from keepwell_infra.sql import Database
+from keepwell_tenants.stored import Instant
+from keepwell_tenants.tables import credentials
 
 _PIECE = 1000
+
+
+class Usage(BaseModel):
+    memories: int
+    passages: int
+    versions: int
+    last_used_at: Instant | None
 
 
 def purge_tenant(database: Database, tenant_id: str) -> None:
@@ -37,3 +55,18 @@ def prune_audit(database: Database, before: int) -> None:
     while deleted == _PIECE:
         with database.write() as connection:
             deleted = connection.execute(audit.delete().where(sa.tuple_(*key).in_(old))).rowcount
+
+
+def usage_of(connection: sa.Connection, tenant_id: str | None) -> Usage:
+    """Of one tenant, or of all."""
+    c = collections.c
+    sums = (c.memory_count, c.passage_count, c.durable_versions + c.evidence_versions)
+    held = sa.select(*(sa.func.coalesce(sa.func.sum(each), 0) for each in sums))
+    used = sa.select(sa.func.max(credentials.c.last_used_at))
+    if tenant_id:
+        held, used = (
+            held.where(c.tenant_id == tenant_id),
+            used.where(credentials.c.tenant_id == tenant_id),
+        )
+    values = *connection.execute(held).one(), connection.scalar(used)
+    return Usage.model_validate(dict(zip(Usage.model_fields, values, strict=True)))

@@ -22,6 +22,7 @@ from keepwell.store.tables import texts as text_table
 from keepwell.store.trail import Trail
 from keepwell.text.encoding import Passage
 from keepwell_infra.sql_types import among
+from keepwell_tenants.scope import Scope
 
 ABOVE_ALL = 2**63 - 1
 
@@ -75,7 +76,10 @@ _AT_SLOTS = _CANDIDATES.where(among(_v.slot, "slots"), _p.point == _v.serial * _
 
 
 class Reader:
-    def __init__(self, sql: scoped.TenantSql) -> None:
+    """Never gives a version or a candidate from a namespace that the scope does not reach."""
+
+    def __init__(self, sql: scoped.TenantSql, scope: Scope) -> None:
+        self.scope = scope
         self._sql = sql
         self.tenant_id = sql.tenant_id
         self.links = Links(sql)
@@ -120,7 +124,8 @@ class Reader:
         return int(self._sql.run(statement, **values).scalar_one())
 
     def changed_since(self, seq: int, limit: int) -> list[Version]:
-        return self._versions(_CHANGED, seq=seq, limit=limit)
+        """For the index, which all of the tenant's credentials share, so from every namespace."""
+        return self._all_versions(_CHANGED, seq=seq, limit=limit)
 
     def points_erased_since(self, seq: int) -> list[int]:
         return [point for row in self._sql.rows(_ERASED, seq=seq) for point in points_of(*row)]
@@ -147,9 +152,14 @@ class Reader:
         self, statement: sa.Select[Any], selection: Selection, **wanted: Sequence[int]
     ) -> list[Candidate]:
         narrowed, values = selection.narrow(statement)
-        return [*map(Candidate._make, self._sql.rows(narrowed, **values, **wanted))]
+        found = map(Candidate._make, self._sql.rows(narrowed, **values, **wanted))
+        return [each for each in found if self.scope.reaches(each.namespace)]
 
     def _versions(self, statement: sa.Select[Any], /, **values: Any) -> list[Version]:
+        found = self._all_versions(statement, **values)
+        return [each for each in found if self.scope.reaches(each.namespace)]
+
+    def _all_versions(self, statement: sa.Select[Any], /, **values: Any) -> list[Version]:
         return [
             Version(*texts.read(row[0]), *row[1:]) for row in self._sql.rows(statement, **values)
         ]

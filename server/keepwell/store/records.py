@@ -57,6 +57,8 @@ class Statement:
     importance: float
     pinned: bool
     author: str | None
+    author_id: str | None
+    """In a team: the member who wrote it."""
     session: str | None
     expires_at: int | None
 

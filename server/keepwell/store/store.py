@@ -24,7 +24,7 @@ class Store:
     def read(self, scope: Scope) -> Iterator[Reader]:
         scope.require(Permission.READ)
         with self._database.read() as connection:
-            yield Reader(scoped.TenantSql(connection, scope.tenant_id))
+            yield Reader(scoped.TenantSql(connection, scope.tenant_id), scope)
 
     @contextmanager
     def write(self, scope: Scope) -> Iterator[Writer]:

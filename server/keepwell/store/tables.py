@@ -50,6 +50,7 @@ versions = sa.Table(
     sa.Column("importance", sa.Double, nullable=False),
     sa.Column("pinned", sa.Boolean, nullable=False),
     sa.Column("author", sa.Text),
+    sa.Column("author_id", sa.Text),
     sa.Column("session", sa.Text),
     sa.Column("occurred_at", sa.BigInteger, nullable=False),
     sa.Column("dated", sa.Boolean, nullable=False),

@@ -24,7 +24,7 @@ class Entry(NamedTuple):
 
 
 def entry(scope: Scope, at: int, action: str, **details: Any) -> Entry:
-    who = scope.tenant_id, scope.credential_id, scope.client
+    who = scope.actor_id, scope.credential_id, scope.client
     return Entry(uuid.uuid7().hex, at, action, *who, json.dumps(details, separators=(",", ":")))
 
 

@@ -82,8 +82,7 @@ class Writer(Reader):
     """Holds the tenant's counter row locked, so a tenant's writes happen one after another."""
 
     def __init__(self, sql: scoped.TenantSql, scope: Scope) -> None:
-        super().__init__(sql)
-        self._scope = scope
+        super().__init__(sql, scope)
         self._entries: list[Entry] = []
         rows = sql.rows(_LOCK_COLLECTION, epoch=new_id())
         if not rows:
@@ -104,6 +103,7 @@ class Writer(Reader):
         restated: bool = True,
     ) -> Version:
         """Make a memory, or the version that follows `previous`."""
+        self.scope.require_namespace(statement.namespace)
         # History stays in order even if the clock has been set back.
         since = max(self.now, previous.valid_from) if previous else self.now
         if previous:
@@ -186,7 +186,7 @@ class Writer(Reader):
 
     def record(self, action: str, **details: object) -> None:
         """Add an audit row to this transaction."""
-        self._entries.append(entry(self._scope, self.now, action, **details))
+        self._entries.append(entry(self.scope, self.now, action, **details))
 
     def finish(self) -> None:
         self.trail.add(self._entries)

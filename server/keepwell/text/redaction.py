@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from keepwell_tenants.imported_id import UUID4
 from keepwell_tenants.secret import SECRET_PATTERN
 
 MARKER = "[REDACTED:"
@@ -29,7 +30,7 @@ class _Rule(NamedTuple):
 
 
 _TOKENS = {
-    "keepwell_credential": SECRET_PATTERN,
+    "keepwell_credential": rf"{SECRET_PATTERN}|(?<=/){UUID4}(?=/(?:sse|mcp)\b)",
     "aws_key": r"(?:AKIA|ABIA|ACCA|ASIA)[0-9A-Z]{16}(?![0-9A-Z])",
     "jwt": r"(?<!-)eyJ[A-Za-z0-9_-]{5,}+\.[A-Za-z0-9_-]{2,}+\.[A-Za-z0-9_-]*+",
     "github_token": r"gh[a-z]_[A-Za-z0-9]{36,}+|github_pat_[A-Za-z0-9_]{22,}+",

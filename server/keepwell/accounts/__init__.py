@@ -1,0 +1,1 @@
+"""What a person does with their account: credentials, teams, signing in and consenting."""

@@ -1,0 +1,1 @@
+"""The OAuth endpoints that programs call. Those that people see are in `web`."""

@@ -1,0 +1,1 @@
+"""Keepwell as an OAuth authorization server, on Authlib's core."""
