@@ -1,8 +1,6 @@
 import os
 import shutil
 import subprocess
-import sys
-from pathlib import Path
 
 import hypothesis
 import pytest
@@ -91,16 +89,10 @@ def signed_in(server, user):
 
 
 @pytest.fixture(scope="session")
-def oidc_issuer():
+def oidc_issuer(node_folder):
     """A real OpenID Connect server, whose people are made up by the tests."""
     port, quiet = free_port(), subprocess.DEVNULL
-    command = [
-        Path(sys.executable).with_name("oidc-provider-mock"),
-        "--port",
-        str(port),
-        "-n",
-        "true",
-    ]
+    command = ["node", node_folder / "oidc_server.js", str(port)]
     with subprocess.Popen(command, stdout=quiet, stderr=quiet) as process:
         try:
             wait_for(lambda: is_listening(port))

@@ -13,8 +13,14 @@ from tests.oauth.by_hand import App, Browser, query_of
 def at_provider(browser, subject, claims=None, **form):
     """Returns our callback's address."""
     url = httpx2.URL(browser.submit("/login/oidc", **form).headers["location"])
-    httpx2.put(url.join(f"/users/{subject}"), json={"name": subject} | (claims or {}))
-    return httpx2.post(url, data={"sub": subject}).headers["location"]
+    with httpx2.Client(trust_env=False) as there:
+        there.put(url.join(f"/claims/{subject}"), json=claims or {})
+        answers = [{"prompt": "login", "login": subject}, {"prompt": "consent"}]
+        while url.port != browser.base_url.port:
+            asking = url.path.startswith("/interaction")
+            reply = there.post(url, data=answers.pop(0)) if asking else there.get(url)
+            url = url.join(reply.headers["location"])
+    return url
 
 
 def name_shown(browser):
@@ -146,7 +152,7 @@ def test_only_an_owner_key_signs_in_and_the_session_ends_with_it(server, user, s
             for key in (user.api_key, user.user_id, "")
         ]
         assert statuses == [403, 401, 401]
-    assert signed_in.get("/account").status_code == 200
+    assert signed_in.get("/account").text.count("Revoke") == 3  # Not the only owner key.
     assert signed_in.get("/v1/memories").status_code == 401  # A cookie is for pages only.
     (key,) = (c for c in user.manage("GET", "/credentials")["items"] if c["name"] == "Owner key")
     user.manage("POST", f"/credentials/{key['id']}/rotate")

@@ -110,11 +110,13 @@ async def test_a_newcomer_signs_up_by_openid_connect_on_the_way(oidc_server, pag
     async def visit(url):
         await page.goto(url)
         await page.get_by_role("button", name="Continue with single sign-on").click()
-        await page.locator("input[name=sub]").fill("newcomer")
-        await page.get_by_role("button", name="Authorize").click()
+        await page.locator("input[name=login]").fill("newcomer")
+        await page.locator("input[name=password]").fill("any")
+        await page.get_by_role("button", name="Sign-in").click()
+        await page.get_by_role("button", name="Continue").click()
         return await allow(page)
 
-    # The provider's page asks for a style sheet from elsewhere.
+    # The provider's page asks for a font from elsewhere.
     await page.route(re.compile("^https:"), lambda route: route.abort())
     assert await recall_with_python(oidc_server, callback, visit) == []
 

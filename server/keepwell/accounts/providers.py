@@ -38,6 +38,9 @@ class IdentityProvider:
             if self.is_github:
                 return await self._github_identity(token)
             claims = await self.app.parse_id_token(token, nonce=begun["nonce"])
+            if "email" not in claims and "userinfo_endpoint" in self.app.server_metadata:
+                # A provider may keep the profile out of the ID token. Authlib compares subjects.
+                claims = await self.app.userinfo(token=token | {"userinfo": claims})
             emails = [claims["email"]] if claims.get("email_verified") in (True, "true") else []
             name = claims.get("name") or claims.get("preferred_username") or ""
             return Identity(self.issuer, str(claims["sub"]), str(name), emails)

@@ -25,7 +25,7 @@ from keepwell_tenants.secret import SecretKind
 SESSION, _CSRF = "keepwell_session", "keepwell_csrf"
 
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src 'self'; "
+    "Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src data:; "
     "base-uri 'none'; frame-ancestors 'none'",
     "X-Frame-Options": "DENY",
     # With no-referrer, a browser posts our own forms with "Origin: null".

@@ -71,7 +71,7 @@ def _consent(form: Fields) -> Consent | None:
         read_only="read_only" in form,
         extra=form.get("extra", []),
         namespace=first(form, "namespace").strip() or None,
-        teams=None if first(form, "teams") == "all" else form.get("team", []),
+        teams=form.get("team", None if first(form, "teams") == "all" else []),  # A tick wins.
     )
 
 

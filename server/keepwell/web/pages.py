@@ -16,6 +16,7 @@ from keepwell.http.access import BROWSER, PUBLIC
 from keepwell.http.context import HttpRequest, caller_of, runtime_of
 from keepwell.http.oauth_requests import first, read_form
 from keepwell.web import browser, consent, sign_in
+from keepwell_tenants.scope import Permission
 
 _HERE = Path(__file__).parent
 TEMPLATES = TemplateConfig(directory=_HERE / "templates", engine=JinjaTemplateEngine)
@@ -37,7 +38,9 @@ async def style() -> File:
 @get("/account", opt=BROWSER)
 async def account_page(request: HttpRequest) -> Response[Any]:
     held = await caller_of(request).run(credentials.list_credentials)
-    return browser.page(request, "account", credentials=held.items)
+    # The page does not offer to revoke the last one, as one click would lock the person out.
+    owner_keys = [c for c in held.items if c.kind == "key" and Permission.MANAGE in c.permissions]
+    return browser.page(request, "account", credentials=held.items, owner_keys=owner_keys)
 
 
 @post("/account", opt=BROWSER)

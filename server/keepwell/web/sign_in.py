@@ -1,8 +1,9 @@
 """The pages for signing up, in and out."""
 
 import hmac
+from base64 import urlsafe_b64decode, urlsafe_b64encode
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 from litestar import Response, get, post
 from litestar.params import FromPath
@@ -12,7 +13,7 @@ from keepwell.accounts.providers import IdentityProvider
 from keepwell.accounts.signing_in import Entry, NewAccount
 from keepwell.http.access import BROWSER, check_secret, spend_for_address
 from keepwell.http.context import HttpRequest, caller_of, runtime_of, server_url
-from keepwell.http.oauth_requests import first, parse_fields, read_form
+from keepwell.http.oauth_requests import first, read_form
 from keepwell.web import browser
 from keepwell_tenants.errors import NotFoundError, UnauthenticatedError
 from keepwell_tenants.secret import SecretKind
@@ -69,14 +70,13 @@ async def login_with_provider(request: HttpRequest, name: FromPath[str]) -> Resp
     begun |= {"provider": name, "next": browser.own_path(first(form, "next"))}
     if caller and first(form, "link"):
         begun["link"] = caller.scope.credential_id
-    return browser.redirect(url, browser.cookie(request, _BEGUN, urlencode(begun), _BEGUN_SECONDS))
+    return browser.redirect(url, browser.cookie(request, _BEGUN, _packed(begun), _BEGUN_SECONDS))
 
 
 @get("/login/{name:str}/callback")
 async def provider_callback(request: HttpRequest, name: FromPath[str]) -> Response[Any]:
     provider, runtime, query = _provider(request, name), runtime_of(request), request.query_params
-    kept = parse_fields(browser.read_cookie(request, _BEGUN).encode())
-    begun = {field: values[0] for field, values in kept.items()}
+    begun = _unpacked(browser.read_cookie(request, _BEGUN))
     same = hmac.compare_digest(begun.get("state", "").encode(), query.get("state", "?").encode())
     if not (same and begun.get("state") and begun.get("provider") == name and query.get("code")):
         spend_for_address(request, "failed credentials")
@@ -101,6 +101,17 @@ async def provider_callback(request: HttpRequest, name: FromPath[str]) -> Respon
 async def logout(request: HttpRequest) -> Response[Any]:
     await caller_of(request).run(signing_in.sign_out)
     return browser.go_on(request, "", browser.session_cookie(request, ""))
+
+
+def _packed(begun: dict[str, str]) -> str:
+    return urlsafe_b64encode(urlencode(begun).encode()).decode().rstrip("=")
+
+
+def _unpacked(cookie: str) -> dict[str, str]:
+    try:
+        return dict(parse_qsl(urlsafe_b64decode(cookie + "==").decode()))
+    except ValueError:
+        return {}
 
 
 def _entry(request: HttpRequest, next_path: str) -> Entry:
