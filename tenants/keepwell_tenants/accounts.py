@@ -114,6 +114,12 @@ def holder_of(connection: sa.Connection, identity: Identity) -> str | None:
     return holder
 
 
+def has_identity(connection: sa.Connection, tenant_id: str) -> bool:
+    return bool(
+        connection.scalar(sa.select(sa.exists().where(identities.c.tenant_id == tenant_id)))
+    )
+
+
 def link(connection: sa.Connection, tenant_id: str, identity: Identity) -> None:
     row = {"issuer": identity.issuer, "subject": identity.subject, "tenant_id": tenant_id}
     connection.execute(identities.insert().values(row))

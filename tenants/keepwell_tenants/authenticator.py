@@ -129,8 +129,6 @@ def _checked(connection: sa.Connection, row: Any) -> _Checked:
         credential_id=row.id,
         permissions=frozenset(map(Permission, permissions)),
         namespaces=namespaces,
-        # Without the global namespace, what names none needs somewhere else to go.
-        home=namespaces[0] if namespaces and "" not in namespaces else None,
         teams=tuple(team for team in joined if row.teams is None or team.id in row.teams),
         toolset=row.toolset,
         expires_at=row.key_expires_at if row.kind == "session" else row.expires_at,

@@ -20,6 +20,8 @@ class Permission(StrEnum):
 
 ASSISTANT = frozenset({Permission.READ, Permission.WRITE})
 OWNER = frozenset(Permission)
+OPERATOR = "admin"
+"""The `credential_id` of the operator acting for a person."""
 
 
 class Role(StrEnum):
@@ -28,7 +30,7 @@ class Role(StrEnum):
     READER = "reader"
 
 
-_ROLE_ALLOWS = {Role.OWNER: OWNER, Role.WRITER: ASSISTANT, Role.READER: {Permission.READ}}
+ROLE_ALLOWS = {Role.OWNER: OWNER, Role.WRITER: ASSISTANT, Role.READER: frozenset({Permission.READ})}
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +70,7 @@ class Scope:
         return self.team.id if self.team else self.actor_id
 
     def allows(self, permission: Permission) -> bool:
-        by_role = self.team is None or permission in _ROLE_ALLOWS[self.team.role]
+        by_role = self.team is None or permission in ROLE_ALLOWS[self.team.role]
         return by_role and permission in self.permissions
 
     def require(self, permission: Permission) -> None:

@@ -18,6 +18,7 @@ _TEAMS = (
     .where(_m.member_id == sa.bindparam("member"))
     .order_by(_t.name, _t.id)
 )
+_SENDER = tenants.alias("sender")
 _ACTIVE_TEAMS = _TEAMS.where(~_t.suspended)
 _INVITATIONS = sa.select(invitations, _t.name.label("team_name")).join(tenants, _t.id == _i.team_id)
 
@@ -84,7 +85,8 @@ def open_invitations(connection: sa.Connection, team_id: str) -> list[Invitation
 
 def invitation(connection: sa.Connection, code: str) -> Invitation:
     usable = _i.secret_hash == hash_secret(code), _i.expires_at > clock.now(), ~_t.suspended
-    row = connection.execute(_INVITATIONS.where(*usable)).first()
+    active = sa.exists().where(_SENDER.c.id == _i.inviter_id, ~_SENDER.c.suspended)
+    row = connection.execute(_INVITATIONS.where(*usable, active)).first()
     if row is None:
         raise NotFoundError("That invitation has expired, or was used or withdrawn.")
     return Invitation.model_validate(row)

@@ -144,3 +144,40 @@ def test_deleting_the_account_erases_it_and_the_teams_that_it_alone_was_in(serve
     user.manage("DELETE", "/account?confirm=true")
     assert server.files_holding("Marmalade") == []
     assert other.listed(team=shared) == ["Stays with the team"]
+
+
+def test_the_only_owner_key_cannot_be_lost_by_accident(user):
+    (key,) = (each for each in listed(user).values() if each["name"] == "Owner key")
+    path = f"/v1/credentials/{key['id']}"
+    for method, body in [("DELETE", None), ("PATCH", {"permissions": ["read"]})]:
+        assert user.request(method, path, user.owner_key, json=body).status_code == 409
+    user.manage("POST", "/credentials", permissions=key["permissions"])
+    user.manage("DELETE", f"/credentials/{key['id']}")
+
+
+def test_a_key_that_only_manages_reaches_no_memory_through_a_team(user):
+    team = f"/v1/teams/{user.new_team()}"
+    key = user.manage("POST", "/credentials", permissions=["manage"])["secret"]
+    assert user.request("DELETE", team, key).status_code == 403
+    assert (
+        user.request("POST", f"{team}/invitations", key, json={"role": "reader"}).status_code == 403
+    )
+
+
+@pytest.mark.usefixtures("signed_in")
+def test_a_session_s_terms_cannot_be_changed(user):
+    (session,) = (each for each in listed(user).values() if each["kind"] == "session")
+    path = f"/v1/credentials/{session['id']}"
+    assert user.request("PATCH", path, user.owner_key, json={"expires_at": None}).status_code == 400
+
+
+def test_scores_tell_nothing_of_the_words_in_hidden_namespaces(user):
+    user.store("I take sertraline", namespace="health")
+    user.store("A note on quince", namespace="b")
+    limited = user.limited(namespaces=["a", "b"])
+    options = {"mode": "keyword", "automatic": True}
+    held, absent = (
+        limited.search(f"quince {word}", **options) for word in ("sertraline", "fluoxetine")
+    )
+    assert held[0]["score"] == absent[0]["score"]
+    assert len(limited.call("search", query="quince")["results"]) == 1

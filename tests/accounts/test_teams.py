@@ -134,3 +134,13 @@ def test_an_invitation_works_once_and_ends_with_its_sender_s_ownership(
     assert [accept(server.new_user(), each).status_code for each in (used, withdrawn)] == [404, 404]
     user.manage("DELETE", f"/teams/{crew.team}/members/{crew.owner.id}")
     assert accept(crew.owner, kept).status_code == 404
+
+
+def test_a_team_is_no_way_round_a_quota_or_a_suspension(server, user):
+    ok(server.admin("PATCH", f"/tenants/{user.id}", json={"max_memories": 0}))
+    team = user.new_team()
+    assert "limit of 0 memories" in user.refusal("store_memory", content="a", team=team)
+    url = user.manage("POST", f"/teams/{team}/invitations", role="owner")["url"]
+    assert server.http.get(url).status_code == 200
+    ok(server.admin("PATCH", f"/tenants/{user.id}", json={"suspended": True}))
+    assert server.http.get(url).status_code == 404

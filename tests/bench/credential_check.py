@@ -44,9 +44,8 @@ def measure(services, tenants):
             step(query)
             seconds[name] += time.process_time() - start
     for name, total in seconds.items():
-        print(
-            f"| {name} | {1000 * total / len(queries):.2f} ms | {total / max(seconds.values()):.1%} |"
-        )
+        milliseconds, share = 1000 * total / len(queries), total / max(seconds.values())
+        print(f"| {name} | {milliseconds:.2f} ms | {share:.1%} |")
 
 
 def main():

@@ -126,6 +126,7 @@ def test_a_random_uuid_from_mcp_memory_keeps_its_urls(server):
     [
         "ana",
         "admin",
+        "c3d4e5f6-a7b8-49ca-9bec-fd0e1f203142",
         "00000000-0000-4000-8000-000000000001",
         "12345678-1234-4234-8234-123456789abc",
         "550e8400-e29b-41d4-a716-446655440000",

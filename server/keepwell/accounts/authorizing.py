@@ -149,6 +149,7 @@ def _device_question(connection: Connection, device: device_flow.Device) -> Ques
 def _grant(
     services: Services, connection: Connection, scope: Scope, question: Question, consent: Consent
 ) -> Grant:
+    scope.require(Permission.MANAGE)
     consent = admitted(services.settings, consent)
     chosen = {Permission.READ} if consent.read_only else ASSISTANT.union(consent.extra)
     permissions = [each for each in question.permissions if each in chosen & scope.permissions]

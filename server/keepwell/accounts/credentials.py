@@ -9,10 +9,11 @@ from keepwell.memories.fields import Input, Moment, Name, Namespace
 from keepwell.memories.intake import admitted
 from keepwell.services import Services
 from keepwell_infra import clock
-from keepwell_tenants import credentials
+from keepwell_infra.sql import Connection
+from keepwell_tenants import accounts, credentials
 from keepwell_tenants.credentials import Credential, Terms
-from keepwell_tenants.errors import ForbiddenError, InvalidInputError
-from keepwell_tenants.scope import ASSISTANT, Permission, Scope
+from keepwell_tenants.errors import ConflictError, ForbiddenError, InvalidInputError
+from keepwell_tenants.scope import ASSISTANT, OPERATOR, OWNER, Permission, Scope
 from keepwell_tenants.secret import SecretKind, hash_secret, new_secret
 
 Toolset = Literal["core", "full", "chatgpt"]
@@ -76,8 +77,16 @@ def change_credential(
     with services.authenticator.changing_access(scope.actor_id) as connection:
         current = credentials.get(connection, scope.actor_id, credential_id)
         if given.keys() != {"name"}:
+            _check_not_stronger(current, scope)
+            if current.kind == "session":
+                raise InvalidInputError("A browser session can only be renamed or revoked.")
+            if current.kind == "grant" and set(given.get("permissions", ())) - {
+                *current.permissions
+            }:
+                raise InvalidInputError("permissions: an app gets more only by connecting again.")
             _check(Terms(**asdict(_terms_of(current)) | given), current.kind, scope)
         credentials.change(connection, scope.actor_id, credential_id, **given)
+        _check_not_locked_out(connection, scope, current)
         return credentials.get(connection, scope.actor_id, credential_id)
 
 
@@ -100,7 +109,9 @@ def revoke_credential(services: Services, scope: Scope, credential_id: str) -> N
     scope.require(Permission.MANAGE)
     with services.authenticator.changing_access(scope.actor_id) as connection:
         current = credentials.get(connection, scope.actor_id, credential_id)
+        _check_not_stronger(current, scope)
         credentials.revoke(connection, scope.actor_id, current.id)
+        _check_not_locked_out(connection, scope, current)
 
 
 def _columns(services: Services, scope: Scope, request: CredentialChange) -> dict[str, Any]:
@@ -121,6 +132,26 @@ def _terms_of(credential: Credential) -> Terms:
     values = {field.name: getattr(credential, field.name) for field in fields(Terms)}
     values["expires_at"] = credential.expires_at and clock.to_instant(credential.expires_at)
     return Terms(**values)
+
+
+def _check_not_stronger(credential: Credential, scope: Scope) -> None:
+    if not scope.permissions.issuperset(credential.permissions):
+        raise ForbiddenError("That credential has permissions that yours lacks.")
+
+
+def _check_not_locked_out(connection: Connection, scope: Scope, changed: Credential) -> None:
+    def is_owner_key(each: Credential) -> bool:
+        return each.kind == "key" and OWNER.issubset(each.permissions) and not each.expires_at
+
+    if scope.credential_id == OPERATOR or not is_owner_key(changed):
+        return
+    remaining = credentials.all_of(connection, scope.actor_id)
+    if not any(map(is_owner_key, remaining)) and not accounts.has_identity(
+        connection, scope.actor_id
+    ):
+        raise ConflictError(
+            "That is your only owner key, so you would be locked out. Rotate it, or make another."
+        )
 
 
 def _check(terms: Terms, kind: str, scope: Scope) -> None:

@@ -18,7 +18,7 @@ def delete_account(services: Services, scope: Scope, request: Confirmation) -> N
     if not request.confirm:
         raise InvalidInputError("confirm: must be true. This destroys the account for good.")
     with services.database.read() as connection:
-        for team in scope.teams:
+        for team in teams.teams_of(connection, scope.actor_id, suspended=True):
             others = [m for m in teams.members(connection, team.id) if m.id != scope.actor_id]
             if team.role is Role.OWNER and others and all(m.role != Role.OWNER for m in others):
                 raise ConflictError(

@@ -9,7 +9,7 @@ from keepwell.services import Services
 from keepwell_infra.sql import Connection
 from keepwell_tenants import accounts, teams
 from keepwell_tenants.errors import ConflictError, ForbiddenError, NotFoundError
-from keepwell_tenants.scope import Permission, Role, Scope
+from keepwell_tenants.scope import ROLE_ALLOWS, Permission, Role, Scope
 from keepwell_tenants.teams import Invitation, Member
 
 _MAX_OPEN_INVITATIONS = 200
@@ -68,11 +68,13 @@ def create_team(services: Services, scope: Scope, request: NewTeam) -> TeamSumma
     scope.require(Permission.MANAGE)
     with services.authenticator.changing_access(scope.actor_id) as connection:
         team = accounts.add(connection, admitted(services.settings, request).name, "team")
+        accounts.change(connection, team.id, max_memories=scope.max_memories)
         join(services, connection, team.id, scope.actor_id, Role.OWNER)
     return TeamSummary(id=team.id, name=team.name, role=Role.OWNER)
 
 
 def delete_team(services: Services, scope: Scope, team_id: str) -> None:
+    scope.require(Permission.CLEAR)
     destroy_tenant(services, _owned(scope, team_id))
 
 
@@ -80,6 +82,7 @@ def invite(
     services: Services, scope: Scope, team_id: str, choice: RoleChoice, server_url: str
 ) -> IssuedInvitation:
     team_id = _owned(scope, team_id)
+    _check_may_give(scope, choice.role)
     with services.database.write() as connection:
         if len(teams.open_invitations(connection, team_id)) >= _MAX_OPEN_INVITATIONS:
             raise ForbiddenError(
@@ -112,6 +115,8 @@ def change_member(
 ) -> None:
     """With no role, remove them. Anyone may remove themselves."""
     scope.require(Permission.MANAGE)
+    if role:
+        _check_may_give(scope, role)
     leaving = role is None and member_id == scope.actor_id
     team_id = scope.in_team(team_id).tenant_id if leaving else _owned(scope, team_id)
     with services.authenticator.changing_access(team_id) as connection:
@@ -138,6 +143,12 @@ def join(
     teams.set_role(connection, team_id, member_id, role)
     joined = len(teams.teams_of(connection, member_id, suspended=True))
     services.settings.check("max_teams", "teams", joined, "teams")
+
+
+def _check_may_give(scope: Scope, role: Role) -> None:
+    """Or a lesser key could give a second account of its holder's what it lacks itself."""
+    for permission in sorted(ROLE_ALLOWS[role]):
+        scope.require(permission)
 
 
 def _owned(scope: Scope, team_id: str) -> str:

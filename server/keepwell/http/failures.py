@@ -97,7 +97,8 @@ def _headers(error: errors.RefusalError, request: HttpRequest | None) -> dict[st
             presented = "authorization" in request.headers
             return _challenge(request, "read write", "invalid_token" if presented else None)
         case errors.MissingPermissionError() if request:
-            return _challenge(request, error.permission, "insufficient_scope")
+            wanted = " ".join(dict.fromkeys(["read", "write", error.permission]))
+            return _challenge(request, wanted, "insufficient_scope")
     return {}
 
 

@@ -120,7 +120,7 @@ class Memory(BaseModel):
     importance: float
     pinned: bool
     author: str | None
-    author_id: str | None = Field(description="In a team: the member who wrote this version.")
+    author_id: str | None = Field(description="In a team: the member who wrote the text.")
     team: str | None = Field(description="The id of the team that holds it. Null for your own.")
     team_name: str | None
     session: str | None

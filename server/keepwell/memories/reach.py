@@ -12,7 +12,8 @@ from keepwell_tenants.scope import Permission, Scope
 
 
 def namespace_to_write(scope: Scope, named: str | None) -> str:
-    namespace = (scope.home or GLOBAL) if named is None else named
+    fallback = scope.namespaces[0] if scope.namespaces and not scope.reaches(GLOBAL) else GLOBAL
+    namespace = (scope.home or fallback) if named is None else named
     scope.require_namespace(namespace)
     return namespace
 
@@ -20,7 +21,8 @@ def namespace_to_write(scope: Scope, named: str | None) -> str:
 def namespaces_to_read(scope: Scope, named: str | None) -> list[str] | None:
     """None for all."""
     if named is None:
-        return [*filter(scope.reaches, [scope.home, GLOBAL] if scope.home else [GLOBAL])]
+        usual = [scope.home, GLOBAL] if scope.home else [GLOBAL]
+        return [*filter(scope.reaches, usual)] or namespaces_to_read(scope, ALL)
     if named == ALL:
         return None if scope.namespaces is None else [*scope.namespaces]
     scope.require_namespace(named)
@@ -62,11 +64,15 @@ def locate(reader: Reader, reference: Reference) -> Version:
     if reference.id:
         if found := reader.current(reference.id):
             return found
-        raise NotFoundError("No memory with that id was found. Search or list to get its id.")
+        advice = "Search or list to get its id."
+        if scope.teams:
+            advice += " To replace a team's memory, give its team. Memories do not move to a team."
+        raise NotFoundError(f"No memory with that id was found. {advice}")
     if not reference.key:
         raise InvalidInputError("id: give the memory's id or its key.")
     holders = reader.with_key(reference.key)
-    for namespace in namespaces_to_read(scope, reference.namespace) or ():
+    usual = [namespace_to_write(scope, None), GLOBAL]
+    for namespace in usual if reference.namespace is None else [reference.namespace]:
         if namespace in holders:
             return holders[namespace]
     if not holders:

@@ -24,6 +24,8 @@ def check_sizes(limits: Limits, request: Input, prefix: str = "") -> None:
             continue
         if setting := _LENGTH_LIMITS.get(name):
             limits.check(setting, field, len(value), "characters")
+        elif name == "namespaces":
+            limits.check("max_namespace_chars", field, max(map(len, value)), "characters")
         elif name == "tags":
             limits.check("max_tags", field, len(value), "tags")
             limits.check("max_tag_chars", field, max(map(len, value), default=0), "characters")

@@ -15,7 +15,7 @@ from keepwell_tenants import accounts, admin_audit, teams
 from keepwell_tenants.accounts import CreatedTenant, Tenant, TenantKind
 from keepwell_tenants.errors import InvalidInputError
 from keepwell_tenants.imported_id import is_random_uuid
-from keepwell_tenants.scope import OWNER, Role, Scope
+from keepwell_tenants.scope import OPERATOR, OWNER, Role, Scope
 from keepwell_tenants.teams import Member
 
 
@@ -103,6 +103,8 @@ def change_tenant(services: Services, tenant_id: str, change: TenantChange) -> T
         raise InvalidInputError("Give at least one field to change, such as rate_limit.")
     with services.authenticator.changing_access(tenant_id) as connection:
         changed = accounts.change(connection, tenant_id, **given)
+        if changed.kind == "team" and changed.rate_limit is not None:
+            raise InvalidInputError("rate_limit: a team has none. Requests count for the person.")
         admin_audit.record(connection, "change_tenant", tenant_id, **given)
     return changed
 
@@ -139,7 +141,9 @@ def for_tenant[*A, R](
     """Run one of a person's use cases about credentials, on their behalf and on the record."""
     with services.database.read() as connection:
         accounts.get(connection, tenant_id, "person")
-        scope = Scope(tenant_id, "admin", OWNER, teams=tuple(teams.teams_of(connection, tenant_id)))
+        scope = Scope(
+            tenant_id, OPERATOR, OWNER, teams=tuple(teams.teams_of(connection, tenant_id))
+        )
     result = use_case(services, scope, *arguments)
     if arguments:  # Listing takes none, and changes nothing.
         target = getattr(result, "id", arguments[0])

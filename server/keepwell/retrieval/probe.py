@@ -66,8 +66,11 @@ def make_probe(
     hashes = sorted({term.hash for term in analysed})
     literal = {term.hash for term in analysed if term.literal}
     tokens = embedding.token_ids.tolist() if embedding else []
-    holders = reader.holders([*hashes, *map(token_term, tokens)])
-    total = passages + _IMAGINED_PASSAGES
+    holders, total = {}, _IMAGINED_PASSAGES
+    # The counts cover every namespace, so scores would tell which words the hidden ones hold.
+    if reader.scope.namespaces is None:
+        holders = reader.holders([*hashes, *map(token_term, tokens)])
+        total += passages
     common = _common_tokens(model)
     token_holders = [
         holders.get(token_term(token), 0) + (token in common) * _IMAGINED_PASSAGES / 2

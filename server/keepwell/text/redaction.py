@@ -30,7 +30,7 @@ class _Rule(NamedTuple):
 
 
 _TOKENS = {
-    "keepwell_credential": rf"{SECRET_PATTERN}|(?<=/){UUID4}(?=/(?:sse|mcp)\b)",
+    "keepwell_credential": rf"{SECRET_PATTERN}|(?<=/)(?i:{UUID4})(?=/(?:sse|mcp|memories)\b)",
     "aws_key": r"(?:AKIA|ABIA|ACCA|ASIA)[0-9A-Z]{16}(?![0-9A-Z])",
     "jwt": r"(?<!-)eyJ[A-Za-z0-9_-]{5,}+\.[A-Za-z0-9_-]{2,}+\.[A-Za-z0-9_-]*+",
     "github_token": r"gh[a-z]_[A-Za-z0-9]{36,}+|github_pat_[A-Za-z0-9_]{22,}+",
@@ -51,31 +51,42 @@ _TOKEN = re.compile(
 _LOGIN_WORD = r"pass(?:word|wd|phrase)|(?<![a-z])pwd|(?<=[_.-])pass"
 _API_KEY = r"(?:api|access|secret|private|signing|encryption|master|admin|owner|account)[ _-]?key"
 _NAME = rf"(?P<password>{_LOGIN_WORD})|(?P<api_key>{_API_KEY}(?:_base)?)|secret|token|credentials?"
-_ASSIGN = r"""(?:\\?["']|[`*]{1,2})?\]?[ \t]{0,20}+(?P<sign>:=|=>|=|:)\*{0,2}+[ \t]{0,20}+"""
-_VALUE = (
-    r"""(?P<quote>\\?["'`])?+"""
-    r"""(?P<secret>(?(quote)(?:(?!(?P=quote))(?:\\.|[^\n])){1,4096}+(?=(?P=quote))|\S++))"""
+_STAGE = r"(?:_?[0-9]{1,2}|_(?:prod(?:uction)?|stag(?:e|ing)|dev|test|live|old|new|backup|value))?"
+_SPACE = r"[^\S\n\r]{0,20}+"
+_ASSIGN = (
+    rf"""(?:\\?["']|[`*]{{1,2}})?\]?{_SPACE}(?P<sign>:=|=>|=|:)\*{{0,2}}+{_SPACE}"""
+    r"(?:\r?\n[ \t]{1,20}+(?=[^\s:]{1,200}+(?:\r?\n|$)))?"  # YAML may put it on the next line.
 )
-_SECRET_NAME = re.compile(rf"(?:{_NAME}|authorization|cookie)$", re.IGNORECASE)
+# An unquoted value ends at a space, or where the next `name=` of a list begins.
+_VALUE = (
+    r"""(?:(?P<quote>\\?["'`])(?=[^\n]{1,4096}?(?P=quote))|["'`]?+)"""
+    r"""(?P<secret>(?(quote)(?:(?!(?P=quote))(?:\\.|[^\n])){1,4096}+"""
+    r"""|(?:[^\s,;&]++|[,;&](?![\w.-]{1,40}+["']?[=:]))++))"""
+)
+_SECRET_NAME = re.compile(rf"(?:{_NAME}|authorization){_STAGE}$", re.IGNORECASE)
 
 # A reference to a secret is no secret: $TOKEN, <your key>, os.environ["X"], ~/.ssh/id, ********.
-_REFERENCE = re.compile(
+_PLACEHOLDER = (
     r"\$\{?[A-Z_][A-Z0-9_]*+\}?$|\$[({]|\{\{|\{\w++\}$|<[\w -]++>?$|%\w++%$|\[REDACTED:|[*•.]++$"
-    r"|~?\.{0,2}/[a-z.][a-z0-9_.-]*+/|[a-z]++://|[a-z_]++(?:\.[A-Za-z_]++)*+[(\[]"
-    r"|(?:self|os|process|env|config|settings|request)\."
 )
-_PLAIN_WORDS = re.compile(r"[A-Z]?[a-z]++(?:['-][a-z]++)*+")
-_SENTENCE_GOES_ON = re.compile(r"[ \t][a-z]")
+_REFERENCE = re.compile(
+    rf"{_PLACEHOLDER}|~?\.{{0,2}}/(?:Users|[a-z.][a-z0-9_.-]*+)/|[a-z]++://"
+    r"""|[A-Za-z_.]++[(\[](?:$|["']|[A-Za-z_.]++$)|(?:self|os|process|env|config|settings|request)\."""
+    r"|(?:string|Secret(?:Str|Bytes)|undefined|required|optional)$"
+)
+_EMAIL = re.compile(r"[\w.+-]++@[\w-]++\.[a-z.]++")
+_PLAIN_WORDS = re.compile(r"[A-Z]?[a-z]{1,13}+(?:['-][a-z]{1,13}+)*+")
+_SENTENCE_GOES_ON = re.compile(r"[ \t](?!and\b|user)[a-z]")
 _CLOSERS = ".,;:)]}\"'`"
 
 
 def _is_value(match: re.Match[str]) -> bool:
-    return not _REFERENCE.match(_secret_of(match))
+    return not re.match(_PLACEHOLDER, match["secret"])
 
 
 def _is_assigned_secret(match: re.Match[str]) -> bool:
     value = _secret_of(match)
-    if len(value) < (6 if match["password"] else 8) or not _is_value(match):
+    if len(value) < (6 if match["password"] else 8) or _REFERENCE.match(value):
         return False
     if match["quote"] or not _PLAIN_WORDS.fullmatch(value):
         return True
@@ -91,7 +102,14 @@ def _is_told_secret(match: re.Match[str]) -> bool:
     """In a sentence, only a value with both letters and digits or symbols is taken for one."""
     value = _secret_of(match)
     mixed = re.search(r"[A-Za-z]", value) and re.search(r"[0-9@#$%^&*+=]|!.", value)
-    return len(value) >= 8 and bool(mixed or match["quote"]) and _is_value(match)
+    ordinary = (
+        _REFERENCE.match(value) or _EMAIL.fullmatch(value) or re.fullmatch(r"\d++-[a-z]++", value)
+    )
+    return len(value) >= 8 and bool(mixed or match["quote"]) and not ordinary
+
+
+def _follows_curl(match: re.Match[str]) -> bool:
+    return "curl" in match.string[max(match.start() - 300, 0) : match.start()] and _is_value(match)
 
 
 def _is_basic_auth(match: re.Match[str]) -> bool:
@@ -106,6 +124,7 @@ def _rule(kind: str, form: str, confirm: Callable[[re.Match[str]], bool] = bool)
     return _Rule(kind, re.compile(form, re.IGNORECASE), confirm)
 
 
+_COOKIE_VALUE = r"""=(?:"[^\s;"]*+"|[^\s;"']*+)"""
 _RULES = [
     _rule(
         "pem_block",
@@ -116,7 +135,8 @@ _RULES = [
     ),
     _rule(
         "url_password",
-        r"://[^\s:/\[]{0,256}+:(?!\d++[/?#])(?P<secret>[^\s/]{1,512}|\S{1,512}?)@(?=[\w\[])",
+        r"://[^\s:/\[]{0,256}+:(?!\d{2,5}+(?:\?|/@|/[^\s@/?]{0,200}+[/?]))"  # Not a port.
+        r"(?P<secret>[^\s?,\"']{1,256}|[^\s@]{1,256}+)(?<!/)@(?=[\w\[])",
         _is_value,
     ),
     _rule(
@@ -132,14 +152,16 @@ _RULES = [
     _rule(
         "basic_auth",
         r" (?:-u|--user)[ =]['\"]?[\w.@-]{1,128}+:(?!\d++\s)(?P<secret>[^\s'\"]{6,}+)",
-        _is_value,
+        _follows_curl,
     ),
     _rule(
         "cookie",
         r"""\bcookie["']?:[ \t]{0,8}+["']?"""
-        r"""(?P<secret>[\w.-]{1,128}+=[^\s;"']*+(?:; ?+[\w.-]{1,128}+(?:=[^\s;"']*+)?+)*+)""",
+        rf"""(?P<secret>[\w.-]{{1,128}}+{_COOKIE_VALUE}"""
+        rf"""(?:; ?+[\w.-]{{1,128}}+(?:{_COOKIE_VALUE})?+)*+)""",
     ),
-    _rule("assignment", rf"(?:{_NAME}){_ASSIGN}{_VALUE}", _is_assigned_secret),
+    _rule("assignment", rf"(?:{_NAME}){_STAGE}{_ASSIGN}{_VALUE}", _is_assigned_secret),
+    _rule("assignment", rf"<(?:{_NAME})>(?P<secret>[^<\n]{{6,4096}}+)</", _is_value),
     _rule(
         "assignment",
         rf"(?:(?:{_NAME})(?: (?:for|of|to|on)(?: [\w.'-]{{1,40}}+){{1,4}}?)? (?:is|was):?"
@@ -148,7 +170,7 @@ _RULES = [
     ),
     _rule(
         "hex_secret",
-        rf"(?:(?:key|auth|salt){_ASSIGN}|(?:secret|token|{_API_KEY}) )"
+        rf"(?:(?:(?<!cache )key|auth|salt){_ASSIGN}|(?:secret|token|{_API_KEY}) )"
         r"[\"']?(?P<secret>[0-9a-f]{32,}+)\b",
     ),
 ]
@@ -190,5 +212,5 @@ def _named(kind: str, match: re.Match[str]) -> str:
 
 def _secret_of(match: re.Match[str]) -> str:
     """Without the punctuation that follows an unquoted value."""
-    quoted = match.groupdict().get("quote") or match.string.startswith("@", match.end("secret"))
-    return match["secret"] if quoted else match["secret"].rstrip(_CLOSERS)
+    bare = "quote" in match.re.groupindex and not match["quote"]
+    return match["secret"].rstrip(_CLOSERS) if bare else match["secret"]

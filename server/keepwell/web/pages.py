@@ -16,7 +16,7 @@ from keepwell.http.access import BROWSER, PUBLIC
 from keepwell.http.context import HttpRequest, caller_of, runtime_of
 from keepwell.http.oauth_requests import first, read_form
 from keepwell.web import browser, consent, sign_in
-from keepwell_tenants.scope import Permission
+from keepwell_infra.clock import to_datetime
 
 _HERE = Path(__file__).parent
 TEMPLATES = TemplateConfig(directory=_HERE / "templates", engine=JinjaTemplateEngine)
@@ -38,9 +38,7 @@ async def style() -> File:
 @get("/account", opt=BROWSER)
 async def account_page(request: HttpRequest) -> Response[Any]:
     held = await caller_of(request).run(credentials.list_credentials)
-    # The page does not offer to revoke the last one, as one click would lock the person out.
-    owner_keys = [c for c in held.items if c.kind == "key" and Permission.MANAGE in c.permissions]
-    return browser.page(request, "account", credentials=held.items, owner_keys=owner_keys)
+    return browser.page(request, "account", credentials=held.items)
 
 
 @post("/account", opt=BROWSER)
@@ -49,11 +47,15 @@ async def change_account(request: HttpRequest) -> Response[Any]:
     if revoked := first(form, "revoke"):
         await caller.run(credentials.revoke_credential, revoked)
         return browser.go_on(request, "/account")
+    until = to_datetime(caller.scope.expires_at) if caller.scope.expires_at else None
     if first(form, "make") == "url":
-        label, wanted = "url", NewCredential(kind="url", name="URL")
+        label, wanted = "url", NewCredential(kind="url", name="URL", expires_at=until)
     else:
         permissions = sorted(caller.scope.permissions)
-        label, wanted = "owner_key", NewCredential(name="Owner key", permissions=permissions)
+        label, wanted = (
+            "owner_key",
+            NewCredential(name="Owner key", permissions=permissions, expires_at=until),
+        )
     made = await caller.run(credentials.create_credential, wanted)
     shown: dict[str, Any] = {label: made.secret}
     return browser.page(request, "secrets", 201, next="/account", **shown)
