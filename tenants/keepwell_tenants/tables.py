@@ -101,6 +101,7 @@ oauth_tokens = sa.Table(
     sa.Column("spent", sa.Boolean, nullable=False),
     sa.Column("expires_at", sa.BigInteger, nullable=False),
     sa.Index("ix_oauth_tokens_credential", "credential_id"),
+    sa.Index("ix_oauth_tokens_expiry", "expires_at"),
 )
 
 oauth_devices = sa.Table(

@@ -1,4 +1,5 @@
 import re
+from threading import current_thread, main_thread
 
 import pytest
 import sqlalchemy as sa
@@ -29,7 +30,7 @@ def statements(services, new_scope):
     scope, seen = new_scope(), {}
 
     def note(_connection, _cursor, sql, values, context, many):
-        if context.compiled is not None:
+        if context.compiled is not None and current_thread() is main_thread():  # Not a timed job.
             seen[sql] = context.compiled.statement, values[0] if many else values
 
     sa.event.listen(services.database.engine, "before_cursor_execute", note)

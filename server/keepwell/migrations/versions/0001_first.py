@@ -334,3 +334,4 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("secret_hash", name=op.f("pk_oauth_tokens")),
     )
     op.create_index("ix_oauth_tokens_credential", "oauth_tokens", ["credential_id"], unique=False)
+    op.create_index("ix_oauth_tokens_expiry", "oauth_tokens", ["expires_at"], unique=False)
