@@ -39,7 +39,7 @@ def later_twin_first(ranked: list[Ranked]) -> None:
     def supersedes(later: Ranked, earlier: Ranked) -> bool:
         one, other = later.candidate, earlier.candidate
         gap = abs(earlier.relevance - later.relevance)
-        if later.exact != earlier.exact or gap > weights.TWIN_GAP or one.digest == other.digest:
+        if gap > weights.TWIN_GAP or one.digest == other.digest:
             return False
         if (one.told_at, one.stated_at, one.serial) < (
             other.told_at,
@@ -58,7 +58,8 @@ def later_twin_first(ranked: list[Ranked]) -> None:
 
     for place, hit in enumerate(ranked):
         if hit.candidate.kind != Kind.TURN:
-            above = (at for at in range(place) if ranked[at].candidate.kind != Kind.TURN)
+            alike = (at for at in range(place) if ranked[at].exact == hit.exact)
+            above = (at for at in alike if ranked[at].candidate.kind != Kind.TURN)
             _lift(ranked, place, next((at for at in above if supersedes(hit, ranked[at])), place))
 
 
