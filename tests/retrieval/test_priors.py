@@ -50,7 +50,8 @@ def test_deliberate_use_counts_and_automatic_recall_does_not(user):
     user.store("Plays the oboe")
 
     def use_after_a_search(**fields):
-        user.search("oboe", **fields)
+        for _ in range(3):
+            user.search("oboe", **fields)
         ok(user.request("GET", "/v1/audit", user.owner_key))  # Which writes the backlog.
         return signals(user, "oboe", automatic=True).get("use")
 

@@ -20,10 +20,11 @@ def priors(candidates: Sequence[Candidate], now: int) -> dict[str, Column]:
         ]
     ).T
     age_days = np.maximum(now - told_at, 0) / DAY
+    habit = np.maximum(uses - 2, 0)  # One or two uses are chance.
     return {
         "recency": np.maximum(np.exp2(-age_days / half_life), pinned),  # A pin does not age.
         "importance": importance - 0.5,
         "pinned": pinned,
         "binding": binding,
-        "use": uses**2 / (uses**2 + 10**2),  # One or two uses are chance; ten are a habit.
+        "use": habit / (habit + 8),
     }
